@@ -43,10 +43,11 @@ notebooks: | $(LAB) ## execute every notebook in place, to refresh its committed
 		$(NOTEBOOK) $$notebook --output $$notebook || exit; \
 	done
 
-lint: | $(DEV) ## ruff on all code and notebooks, and mypy on the source
+lint: | $(DEV) ## ruff on all code and notebooks; mypy and the layers on the source
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	$(VENV)/bin/lint-imports --no-cache
 
 test: lint ## lint, types and tests, with a real model run through papermill
 	OMP_NUM_THREADS=1 $(PY) -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile

@@ -2,7 +2,7 @@
 
 COMMITTED_STUDIES := $(filter-out paper_%,$(basename $(notdir $(wildcard data/studies/*.yml))))
 FIGURE_NAMES := $(basename $(notdir $(wildcard notebooks/figures/*.ipynb)))
-FIGURE_CODE := $(wildcard lib/jostle/*.py $(foreach part,analysis figures readers,lib/jostle/$(part)/*.py))
+FIGURE_CODE := $(wildcard $(foreach part,core tabular analysis notebooks readers figures,lib/jostle/$(part)/*.py))
 run_files = $(wildcard $(1)/manifest.json $(1)/predictions/*.parquet)
 
 ifeq ($(origin STUDY) $(origin OUT),file file)

@@ -12,9 +12,9 @@ import pytest
 import yaml
 
 import jostle
-from jostle.design import Config
-from jostle.study import DatasetSpec, ModelSpec
-from jostle.table import FACTORS, SCHEMA
+from jostle.inference.spec import ModelSpec
+from jostle.perturbation.design import SCHEMA
+from jostle.running.study import DatasetSpec
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -73,7 +73,6 @@ def test_every_key_factor_and_column_is_documented():
     text = (ROOT / "docs/study-file.md").read_text() + (ROOT / "docs/backends.md").read_text()
     keys = {*jostle.Study.model_fields, *ModelSpec.model_fields, *DatasetSpec.model_fields, *SCHEMA.names}
     assert {key for key in keys if f"`{key}`" not in text} == {"function", "data"}  # these are Python's alone
-    assert list(Config.model_fields) == FACTORS
 
 
 @pytest.mark.parametrize("page", [*PAGES, *NOTEBOOKS], ids=lambda page: page.stem)

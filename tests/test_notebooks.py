@@ -10,7 +10,7 @@ import pytest
 
 import jostle
 from jostle import notebooks
-from jostle.narration import with_interval
+from jostle.notebooks.narration import with_interval
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(

@@ -6,14 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jostle
-from jostle.design import Config
+from jostle.core.cross_references import names_other_options
+from jostle.core.seeding import rng_for
+from jostle.core.task import Sample, Task
+from jostle.core.types import Item, letter
 from jostle.perturbation import noise
 from jostle.perturbation.context import CONTEXTS, contexts_up_to
-from jostle.perturbation.options import letter, names_other_options, roman
+from jostle.perturbation.design import Config
+from jostle.perturbation.options import roman
 from jostle.perturbation.prompt import build_prompt
-from jostle.sampling.items import MULTIPLE_CHOICE, Item, Task
-from jostle.sampling.sample import Sample, load_task
-from jostle.seeding import rng_for
+from jostle.sampling.frames import MULTIPLE_CHOICE
+from jostle.sampling.sample import load_task
 
 ITEM = Item("Which city stands beside the Tagus?", ("Paris", "Lisbon", "Rome"), 1)
 DEMO = Item("Up?", ("yes", "no"), 0)

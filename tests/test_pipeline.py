@@ -17,9 +17,11 @@ import pandas as pd
 import pytest
 
 import jostle
-from jostle import pipeline
+from jostle.core.task import Task
+from jostle.core.types import Item
 from jostle.inference.models import resolve
-from jostle.sampling.items import MULTIPLE_CHOICE, Item, Task
+from jostle.running import pipeline
+from jostle.sampling.frames import MULTIPLE_CHOICE
 from real_models import DECODER, ENCODER_DECODER, plain_logprob, reference, tokenizer
 
 SMALL = {"models": [ENCODER_DECODER], "datasets": ["facts"], "n_items": 2, "design": {"demos": [0, 1]}}

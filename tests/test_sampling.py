@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jostle
+from jostle.core.task import Task
+from jostle.core.types import Item
 from jostle.sampling.benchmarks import BENCHMARKS
 from jostle.sampling.bundled import BUNDLED
-from jostle.sampling.items import MULTIPLE_CHOICE, Item, Task
+from jostle.sampling.frames import MULTIPLE_CHOICE
 from jostle.sampling.sample import draw, load_task, wording
 
 ITEMS = tuple(Item(f"Question {'x' * n}?", ("a", "b", "c"), n % 3) for n in range(30))

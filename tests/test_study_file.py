@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import jostle
-from jostle.design import expand
+from jostle.perturbation.design import expand
 
 SMALLEST = "models: [some/model]\ndatasets: [mmlu, boolq]\n"
 

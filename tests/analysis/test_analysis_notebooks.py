@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from analysis_tables import scored, spelled
 
-from jostle.notebooks import defaults, execute
+from jostle.notebooks.headless import defaults, execute
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 EMERGENT, ILLUSION, WEIGHTS = (

@@ -12,8 +12,8 @@ import jostle
 from jostle import JostleError
 from jostle.auditing import directions
 from jostle.cli import app
+from jostle.running.study import Study
 from jostle.sampling.sample import load_task
-from jostle.study import Study
 
 NAMES = ["Amber", "Birch", "Cedar", "Daisy", "Elder"]
 

@@ -12,7 +12,7 @@ import pytest
 import typer
 
 from jostle.cli import app
-from jostle.readers import Columns
+from jostle.sampling.columns import Columns
 
 DOCS = Path(__file__).parents[2] / "docs"
 GUIDE = (DOCS / "auditing.md").read_text("utf-8")

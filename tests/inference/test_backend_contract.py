@@ -14,9 +14,9 @@ import pytest
 import torch
 
 import jostle
+from jostle.core.types import Prompt
 from jostle.inference.backend import Sampling
 from jostle.inference.models import open_backend, resolve
-from jostle.perturbation.prompt import Prompt
 from real_models import DECODER, ENCODER_DECODER, plain_logprob, reference, require_loopback_only, tokenizer
 
 EXACT = {"name": DECODER, "dtype": "float32", "backend": "transformers"}

@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 
 import jostle
-from jostle import pipeline
-from jostle.inference.backend import Answer
-from jostle.inference.cells import draw, read
-from jostle.sampling.items import FREE_FORM, MULTIPLE_CHOICE, Item, Task
+from jostle.core.task import Task
+from jostle.core.types import Answer, Item
+from jostle.grading.verdicts import draw, grade
+from jostle.running import pipeline
+from jostle.sampling.frames import FREE_FORM, MULTIPLE_CHOICE
 
 ROTATIONS = {"order": ["original", "rotate:1", "rotate:2", "rotate:3"]}
 
@@ -28,6 +29,11 @@ def study(reply, dataset="sums", design=ROTATIONS, revision=None, **more):
         "mode": "generate",
         **more,
     }
+
+
+def read(cell, answer):
+    verdict = grade(cell.response(answer))
+    return verdict.status, verdict.prediction and int(verdict.prediction)
 
 
 def run(out, *arguments, **settings):

@@ -5,8 +5,8 @@ import pytest
 from tokenizers.processors import TemplateProcessing
 
 from jostle import JostleError
+from jostle.core.types import Prompt
 from jostle.inference.render import Renderer
-from jostle.perturbation.prompt import Prompt
 from real_models import DECODER, ENCODER_DECODER, tokenizer
 
 PROMPT = Prompt((("user", "Pick one.\nAnswer:"),), ("A", "B"))

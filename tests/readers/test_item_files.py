@@ -11,9 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jostle.errors import JostleError
-from jostle.readers import Columns, files, read_task
-from jostle.sampling.items import CLASSIFICATION, FREE_FORM, MULTIPLE_CHOICE, Item
+from jostle.core.errors import JostleError
+from jostle.core.types import Item
+from jostle.sampling.columns import Columns
+from jostle.sampling.frames import CLASSIFICATION, FREE_FORM, MULTIPLE_CHOICE
+from jostle.sampling.own_data import read_task
+from jostle.tabular import files
 
 ROWS = [
     ["question", "A", "B", "C", "answer"],

@@ -5,9 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 from jostle.cli import app
-from jostle.errors import JostleError
+from jostle.core.errors import JostleError
 from jostle.readers import load_predictions, load_texts
-from jostle.results import format_summary, summary
+from jostle.reporting.headline import format_summary, summary
 
 HEADER = "model,dataset,item_id,config,prediction,gold\n"
 TABLE = pd.DataFrame(

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from jostle.errors import JostleError
+from jostle.core.errors import JostleError
 from jostle.readers import load_predictions, load_texts
 from jostle.readers.inspect_logs import _from_archive
 from jostle.readers.shown_options import options_as_shown
-from jostle.results import summary
+from jostle.reporting.headline import summary
 
 HERE = Path(__file__).parent / "logs"
 

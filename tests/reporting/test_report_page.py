@@ -17,7 +17,7 @@ import jostle
 from jostle.reporting import changes, page
 from jostle.reporting.evidence import gather
 from jostle.reporting.export import HERE
-from jostle.reporting.flips import write_csv
+from jostle.reporting.flip_list import write_csv
 
 CELLS = [cell for cell in nbformat.read(HERE / "report.ipynb", 4).cells if cell.cell_type == "code"]
 MARKUP = "<script>document.title='ran'</script><img src=x> **bold** [a](b) $\\frac{$ {0} {{x}} 日本"

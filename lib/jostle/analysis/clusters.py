@@ -10,8 +10,8 @@ from sklearn.preprocessing import normalize
 
 from jostle.analysis.similarity import checked_scores, directions
 from jostle.analysis.uncertainty import check_count
-from jostle.errors import JostleError
-from jostle.seeding import rng_for, seed_for
+from jostle.core.errors import JostleError
+from jostle.core.seeding import rng_for, seed_for
 
 SILHOUETTE_SAMPLE = 4000
 

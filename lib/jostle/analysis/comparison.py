@@ -8,10 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from jostle.analysis import agreement
-from jostle.analysis.grid import Grid, as_table, by_dataset, grids, labelled_grids, shared
+from jostle.analysis.pivot import as_table, by_dataset, grids, labelled_grids, shared
 from jostle.analysis.uncertainty import FEW_ITEMS, holm, items_needed, mcnemar, mean_intervals
 from jostle.analysis.validation import prepare
-from jostle.errors import JostleError, log, unknown
+from jostle.core.errors import JostleError, log, unknown
+from jostle.core.grid import Grid
 
 MEASURES = ["accuracy", "consistency"]
 

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy import stats
 
 from jostle.analysis.probabilities import choice_probabilities
-from jostle.analysis.validation import PAIR, prepare
-from jostle.errors import JostleError
-from jostle.table import FACTORS
+from jostle.analysis.validation import prepare
+from jostle.core.errors import JostleError
+from jostle.core.table import PAIR, factor_columns
 
 CONTEXT = ["context", "context_length", "context_position"]
 
@@ -20,7 +20,7 @@ def context_shifts(table: pd.DataFrame) -> pd.DataFrame:
     In score mode, `expected_shift` is d from the options' probabilities, which is free of sampling noise.
     """
     table = prepare(table)
-    levels = [factor for factor in FACTORS if factor in table]
+    levels = factor_columns(table)
     twin = [*PAIR, "item_id", *(factor for factor in levels if factor not in CONTEXT)]
     rows = table[~table["is_rerun"] & table["status"].ne("error") & table["score"].notna()]
     if "context" in rows:

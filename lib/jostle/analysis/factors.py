@@ -6,9 +6,10 @@ from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from jostle.analysis.grid import Grid, as_table, by_dataset, labelled_grids
+from jostle.analysis.pivot import as_table, by_dataset, labelled_grids
 from jostle.analysis.uncertainty import holm, mean_intervals
-from jostle.table import FACTORS
+from jostle.core.grid import Grid
+from jostle.core.table import factor_columns
 
 NEEDS = "two or more configurations and items, with scores that vary"
 
@@ -64,7 +65,7 @@ def factor_effects(table: pd.DataFrame, baseline: str | None = None) -> pd.DataF
 
 def crossed_factors(cells: pd.DataFrame) -> pd.DataFrame:
     """The factor columns that vary, as text, if the configurations are their full product; else `config`."""
-    varied = [factor for factor in FACTORS if factor in cells and cells[factor].nunique(dropna=False) > 1]
+    varied = [factor for factor in factor_columns(cells) if cells[factor].nunique(dropna=False) > 1]
     levels = cells[["config", *varied]].astype("str").fillna("default")
     design = levels.drop_duplicates()
     sizes = {len(design), design["config"].nunique(), design[varied].nunique().astype(float).prod()}

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jostle.analysis.grid import Grid, as_table, grids
+from jostle.analysis.pivot import as_table, grids
 from jostle.analysis.uncertainty import holm, mcnemar, mean_intervals, wilson
+from jostle.core.grid import Grid
 
 KINDS = ["stable_correct", "stable_wrong", "harmful", "beneficial"]
 

@@ -5,10 +5,10 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import flip_masks
-from jostle.analysis.grid import as_table, grids
+from jostle.analysis.pivot import as_table, grids
 from jostle.analysis.probabilities import margins, option_logprobs
 from jostle.analysis.uncertainty import mean_interval
-from jostle.errors import JostleError
+from jostle.core.errors import JostleError
 
 OUTCOMES = ["always wrong", "varies", "always right"]
 

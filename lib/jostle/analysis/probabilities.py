@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from jostle.analysis.grid import Grid
-from jostle.errors import JostleError
+from jostle.core.errors import JostleError
+from jostle.core.grid import Grid
 
 
 def option_logprobs(grid: Grid) -> np.ndarray | None:

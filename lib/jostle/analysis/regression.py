@@ -6,8 +6,8 @@ from scipy import stats
 from statsmodels.formula.api import ols
 
 from jostle.analysis.uncertainty import Estimate, check_count
-from jostle.errors import JostleError
-from jostle.seeding import rng_for
+from jostle.core.errors import JostleError
+from jostle.core.seeding import rng_for
 
 
 def consistency_regression(summary: pd.DataFrame, measure: str = "consistency") -> pd.Series:

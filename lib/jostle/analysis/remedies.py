@@ -9,9 +9,10 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import changed
-from jostle.analysis.grid import Grid, as_table, by_dataset, grids, shared
+from jostle.analysis.pivot import as_table, by_dataset, grids, shared
 from jostle.analysis.probabilities import margins, option_logprobs
 from jostle.analysis.uncertainty import Estimate, bootstrap, mean_interval, mean_intervals
+from jostle.core.grid import Grid
 
 
 def margin_auroc(table: pd.DataFrame, baseline: str | None = None, greedy: bool = False) -> pd.DataFrame:

@@ -10,8 +10,8 @@ import pandas as pd
 from jostle.analysis.similarity import checked_scores, directions
 from jostle.analysis.uncertainty import BATCH_SIZE, Estimate, check_count, permutation_p
 from jostle.analysis.weighting import aligned_groups
-from jostle.errors import JostleError, unknown
-from jostle.seeding import rng_for
+from jostle.core.errors import JostleError, unknown
+from jostle.core.seeding import rng_for
 
 MEASURES = ["cosine", "hamming"]
 Z = 1.959964

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from jostle.analysis.grid import as_table, by_dataset, labelled_grids, shared
+from jostle.analysis.pivot import as_table, by_dataset, labelled_grids, shared
 from jostle.analysis.uncertainty import Estimate, bootstrap, check_count, holm, permutation_p
-from jostle.seeding import rng_for
+from jostle.core.seeding import rng_for
 
 
 def instability(

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from jostle.analysis.uncertainty import check_count, holm, permutation_p
-from jostle.errors import JostleError
-from jostle.seeding import rng_for
+from jostle.core.errors import JostleError
+from jostle.core.seeding import rng_for
 
 MEASURES = ["hamming", "cosine", "jaccard"]
 STATISTICS = ["mean", "p75", "p95", "ks"]

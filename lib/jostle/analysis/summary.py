@@ -7,11 +7,12 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import flip_counts
-from jostle.analysis.grid import Grid, grids
+from jostle.analysis.pivot import grids
 from jostle.analysis.probabilities import closed_forms
 from jostle.analysis.uncertainty import FEW_ITEMS, Estimate, bootstrap, mean_interval
-from jostle.analysis.validation import listing
-from jostle.errors import log
+from jostle.core.errors import log
+from jostle.core.grid import Grid
+from jostle.core.messages import listing
 
 ESTIMATES = [
     "accuracy", "consistency", "consistent_correct", "consistent_wrong", "random_baseline", "score_std",

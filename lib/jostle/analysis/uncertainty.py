@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 from statsmodels.stats.proportion import proportion_confint
 
-from jostle.errors import JostleError
-from jostle.seeding import rng_for
+from jostle.core.errors import JostleError
+from jostle.core.seeding import rng_for
 
 RESAMPLES = 1000
 FEW_ITEMS = 10  # with fewer that vary, a bootstrap interval is too narrow

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from jostle.errors import JostleError, log, suggestion, unknown
-from jostle.table import KEY, STATUSES
+from jostle.core.errors import JostleError, log, suggestion, unknown
+from jostle.core.messages import listing
+from jostle.core.table import KEY, NAMES, PAIR, STATUSES
 
-PAIR = ["model", "dataset"]
-NAMES = ["model", "dataset", "item_id", "config"]
 REQUIRED = [*NAMES, "prediction", "gold"]
 TRUTH = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
 
@@ -49,11 +48,6 @@ def as_text(column: pd.Series) -> pd.Series:
         column = pd.Series(texts[codes], index=column.index)
     text = column.astype("str")
     return text.where(column.notna() & text.ne(""))
-
-
-def listing(names: list[str], limit: int = 30) -> str:
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
 
 
 def _check_columns(table: pd.DataFrame) -> None:

@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 
 from jostle.analysis.similarity import checked_scores, directions
 from jostle.analysis.uncertainty import BATCH_SIZE, Estimate, bootstrap, check_count
-from jostle.errors import JostleError, unknown
-from jostle.seeding import rng_for
+from jostle.core.errors import JostleError, unknown
+from jostle.core.seeding import rng_for
 
 
 class Rankings(NamedTuple):

@@ -6,13 +6,14 @@ from statistics import mean
 from typing import Any
 
 from jostle.auditing.rewordings import Saved, really_reworded
-from jostle.design import Config
-from jostle.errors import JostleError, log
-from jostle.inference.cells import Part
-from jostle.readers.cells import fold
-from jostle.sampling.items import Item, Task
-from jostle.sampling.sample import Sample, fits, shuffled
-from jostle.study import Study
+from jostle.core.errors import JostleError, log
+from jostle.core.task import Sample, Task
+from jostle.core.types import Item
+from jostle.perturbation.design import Config
+from jostle.running.parts import Part
+from jostle.running.study import Study
+from jostle.sampling.sample import fits, shuffled
+from jostle.tabular.values import fold
 
 Change = dict[str, Any]  # one factor, and its level
 

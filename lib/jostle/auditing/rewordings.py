@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from jostle.errors import log
-from jostle.readers.cells import as_text, fold
-from jostle.readers.options import FileOptions
-from jostle.readers.records import read_records
-from jostle.run_folder import replacing
-from jostle.sampling.items import Item
+from jostle.core.errors import log
+from jostle.core.run_folder import replacing
+from jostle.core.types import Item
+from jostle.tabular.file_options import FileOptions
+from jostle.tabular.records import read_records
+from jostle.tabular.values import as_text, fold
 
 Saved = dict[str, list[str]]  # each original's rewordings, by its `fold`
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from jostle.auditing import rewordings
-from jostle.errors import JostleError, log
-from jostle.inference.backend import Answer, Sampling
-from jostle.inference.extract import after_thinking
+from jostle.core.errors import JostleError, log
+from jostle.core.types import Answer, Prompt
+from jostle.grading.extract import after_thinking
+from jostle.inference.backend import Sampling
 from jostle.inference.models import resolve
 from jostle.inference.runner import Runner
-from jostle.perturbation.prompt import Prompt
-from jostle.study import ModelSpec, Study
+from jostle.inference.spec import ModelSpec
+from jostle.running.study import Study
 
 ASK = (
     "Paraphrase the text below in different words. Keep its meaning, names and numbers. "

@@ -4,10 +4,10 @@ import logging
 import os
 import sys
 
-from jostle.cli import data, results, study  # noqa: F401 (each adds its commands)
+from jostle.cli import data_commands, result_commands, study_commands  # noqa: F401 (each adds its commands)
 from jostle.cli.app import app
-from jostle.errors import JostleError, log
-from jostle.messages import printable
+from jostle.core.errors import JostleError, log
+from jostle.core.messages import printable
 
 INTERRUPTED = 130
 

@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from jostle.readers.options import Columns, FileOptions, LogOptions
+from jostle.readers.log_options import LogOptions
+from jostle.sampling.columns import Columns
+from jostle.tabular.file_options import FileOptions
 
 Command = Callable[..., None]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jostle.style import GREY, colours_for, markers_for, short_names
+from jostle.notebooks.style import GREY, colours_for, markers_for, short_names
 
 
 def draw_points(ax: Axes, points: pd.DataFrame, x: str, y: str) -> None:

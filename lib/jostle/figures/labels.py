@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from jostle.style import short_names
+from jostle.notebooks.style import short_names
 
 
 def row_names(result: pd.DataFrame) -> list[str]:

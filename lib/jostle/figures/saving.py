@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from jostle.messages import FORMULA
-from jostle.narration import start_at_root
-from jostle.style import use_style
+from jostle.core.messages import FORMULA
+from jostle.notebooks.narration import start_at_root
+from jostle.notebooks.style import use_style
 
 
 def begin() -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from jostle import analysis, readers
-from jostle.errors import JostleError, log, unknown
+from jostle.core.errors import JostleError, log, unknown
+from jostle.core.messages import quietly
 from jostle.inference.embed import embed
-from jostle.messages import quietly
 
 RELEASED = Path("data/released")
 

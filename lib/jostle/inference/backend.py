@@ -5,7 +5,8 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Protocol
 
-from jostle.seeding import digest
+from jostle.core.seeding import digest
+from jostle.core.types import Answer
 
 Ids = tuple[int, ...]
 
@@ -39,14 +40,6 @@ class Request:
         return digest(
             self.prompt_hash, self.continuation_ids, self.sampling and astuple(self.sampling), length=32
         )
-
-
-@dataclass(frozen=True)
-class Answer:
-    logprobs: Sequence[float] | None = None
-    reply: str | None = None
-    cut_off: bool = False  # the reply reached its limit on tokens
-    error: str | None = None
 
 
 def written(reply: str | None, finish_reason: str | None = None) -> Answer:

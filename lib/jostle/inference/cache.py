@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 
-from jostle.errors import JostleError, one_line
-from jostle.inference.backend import Answer, Answers
-from jostle.sampling.sources import cache_folder
+from jostle.core.errors import JostleError, one_line
+from jostle.core.locations import cache_folder
+from jostle.core.types import Answer
+from jostle.inference.backend import Answers
 
 FORMAT_VERSION = 1
 SECONDS_TO_WAIT_FOR_OTHER_RUNS = 120

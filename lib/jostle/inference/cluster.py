@@ -1,13 +1,12 @@
 """Several GPUs or machines: Ray hands shards of the work to workers that each run a local backend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from jostle.errors import JostleError, one_line, require
+from jostle.core.errors import JostleError, one_line, require
 from jostle.inference import prefixes
 from jostle.inference.backend import Answers, Backend, Request
-from jostle.inference.models import open_backend
-from jostle.study import ModelSpec
+from jostle.inference.spec import ModelSpec
 
 # New tokens and requests in one shard: a stretch of the prefix tree, and all that a lost worker repeats.
 CPU_SHARD = 1024, 32
@@ -16,19 +15,19 @@ MAX_RESTARTS = 3
 
 
 class Worker:
-    def __init__(self, spec: ModelSpec) -> None:
-        self.spec = spec
+    def __init__(self, spec: ModelSpec, open_backend: Callable[[ModelSpec], Backend]) -> None:
+        self.spec, self.open_backend = spec, open_backend
         self.backend: Backend | None = None
 
     def answer(self, shard: list[Request]) -> tuple[Answers, int]:
-        self.backend = self.backend or open_backend(self.spec)
+        self.backend = self.backend or self.open_backend(self.spec)
         before = self.backend.tokens_computed
         answers = {key: answer for batch in self.backend.answer(shard) for key, answer in batch.items()}
         return answers, self.backend.tokens_computed - before
 
 
 class RayBackend:
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, open_backend: Callable[[ModelSpec], Backend]) -> None:
         self.ray = ray = require("ray", "ray")
         self.tokens_computed = 0
         self.started_here = not ray.is_initialized()
@@ -47,7 +46,8 @@ class RayBackend:
         smallest_node = min(int(node["Resources"].get("CPU", 0)) or available for node in ray.nodes())
         share = {"num_gpus": each} if on_gpu else {"num_cpus": min(available // spec.workers, smallest_node)}
         actor = ray.remote(Worker).options(max_restarts=MAX_RESTARTS, max_task_retries=MAX_RESTARTS, **share)
-        self.workers = [actor.remote(spec.model_copy(update={"workers": 0})) for _ in range(spec.workers)]
+        alone = spec.model_copy(update={"workers": 0})
+        self.workers = [actor.remote(alone, open_backend) for _ in range(spec.workers)]
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answers]:
         shards = list(prefixes.batches(requests, *self.shard))

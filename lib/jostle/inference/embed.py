@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from tqdm.auto import tqdm
 
-from jostle.errors import JostleError, log, one_line, require
-from jostle.sampling.sources import cache_folder
-from jostle.seeding import digest
+from jostle.core.errors import JostleError, log, one_line, require
+from jostle.core.locations import cache_folder
+from jostle.core.seeding import digest
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOKENS = 256  # the limit that this model's authors set

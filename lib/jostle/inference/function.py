@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from jostle.errors import JostleError, one_line
-from jostle.inference.backend import Answer, Answers, Request, written
+from jostle.core.errors import JostleError, one_line
+from jostle.core.types import Answer
+from jostle.inference.backend import Answers, Request, written
 
 BATCH = 16
 

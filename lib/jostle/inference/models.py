@@ -4,13 +4,18 @@ import uuid
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from jostle.errors import JostleError, one_line, require
+from jostle.core.errors import JostleError, one_line, require
+from jostle.core.seeding import digest
 from jostle.inference.backend import Backend
 from jostle.inference.render import Renderer
-from jostle.seeding import digest
-from jostle.study import ModelSpec, Study
+from jostle.inference.spec import ModelSpec
+
+
+class StudySettings(Protocol):
+    mode: str
+    chat: bool | None
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def choose_engine(spec: ModelSpec, encoder_decoder: bool) -> dict[str, str]:
     return {"device": device, "backend": backend, "dtype": dtype}
 
 
-def resolve(spec: ModelSpec, study: Study) -> Model:
+def resolve(spec: ModelSpec, study: StudySettings) -> Model:
     chat = study.chat if spec.chat is None else spec.chat
     if spec.function:
         if study.mode == "score":
@@ -128,7 +133,7 @@ def open_backend(spec: ModelSpec) -> Backend:
     if spec.workers:
         from jostle.inference.cluster import RayBackend
 
-        return RayBackend(spec)
+        return RayBackend(spec, open_backend)
     if spec.backend == "vllm":
         from jostle.inference.vllm_engine import VllmBackend
 

@@ -6,7 +6,8 @@ In sorted order, a sequence shares with its predecessor all that it shares with 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from jostle.inference.backend import Answer, Ids, Request
+from jostle.core.types import Answer
+from jostle.inference.backend import Ids, Request
 
 Queries = Mapping[Ids, Sequence[int]]  # a context, and the next tokens wanted after it
 NextTokens = Mapping[Ids, Mapping[int, float]]  # a context, and those tokens' log-probabilities

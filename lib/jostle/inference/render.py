@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import jinja2
 
-from jostle.errors import JostleError, one_line
+from jostle.core.errors import JostleError, one_line
+from jostle.core.types import Prompt
 from jostle.inference.backend import Ids, Request
 from jostle.inference.prefixes import shared_length
-from jostle.perturbation.prompt import Prompt
 
 TEMPLATE_DATE = datetime(2025, 1, 1)
 NO_LIMIT = 10**9  # tokenizers without a limit report a huge one

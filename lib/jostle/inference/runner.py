@@ -1,16 +1,13 @@
 """Answer one model's requests, from the cache where it can, storing each batch as it comes."""
 
-import sys
 import time
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 from tqdm import tqdm
 
 from jostle.inference.backend import Answers, Backend, Request
 from jostle.inference.cache import Cache
 from jostle.inference.models import Model, open_backend
-from jostle.inference.plan import Plan, distinct
 
 
 class Runner:
@@ -44,20 +41,6 @@ class Runner:
             if self.cache:  # where another run got there first, both must report the same answer
                 answers |= self.cache.get(requests)
         return answers
-
-    def rows(self, plan: Plan) -> Iterator[list[dict[str, Any]]]:
-        """The part's rows of the predictions table, a chunk at a time."""
-        part, total = plan.part, plan.counts["prompts_to_compute"]
-        if total:
-            self.load()  # before the clock of the time estimate starts
-        title = " on ".join(part.key.values())
-        interval = 0.2 if sys.stderr.isatty() else 10
-        with tqdm(
-            desc=title, total=total, unit="prompt", mininterval=interval, smoothing=0.05, disable=not total
-        ) as bar:
-            for cells in part.chunks():
-                answers = self.answers(distinct(cells), bar)
-                yield [part.row(cell, answers[cell.request.key]) for cell in cells]
 
     def close(self) -> None:
         if self.backend:

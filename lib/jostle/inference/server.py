@@ -8,10 +8,11 @@ from typing import Any
 
 import openai
 
-from jostle.errors import JostleError, one_line
+from jostle.core.errors import JostleError, one_line
+from jostle.core.types import Answer
 from jostle.inference import prefixes
-from jostle.inference.backend import Answer, Answers, Ids, Request, Sampling, written
-from jostle.study import ModelSpec
+from jostle.inference.backend import Answers, Ids, Request, Sampling, written
+from jostle.inference.spec import ModelSpec
 
 MINUS_INFINITY = -9999  # as vLLM writes it in JSON
 

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jostle.errors import JostleError, one_line, require
+from jostle.core.errors import JostleError, one_line, require
 from jostle.inference import prefixes
 from jostle.inference.backend import Answers, Ids, Request, written
-from jostle.study import ModelSpec
+from jostle.inference.spec import ModelSpec
 
 # New tokens and requests in one batch, which is the most that an interruption can lose.
 CPU_BATCH = 4096, 64

@@ -7,11 +7,16 @@ import re
 import string
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from typing import Annotated
 
 from numpy.random import Generator
+from pydantic import Field
 
-from jostle.sampling.sources import hub_rows
-from jostle.seeding import rng_for
+from jostle.core.factor import Factor, quoted
+from jostle.core.schema import Positive, one_of
+from jostle.core.seeding import rng_for
+from jostle.perturbation.draft import Draft
+from jostle.tabular.hub import hub_rows
 
 REDRAWS = 200  # then a context repeats: there are only so many short openings of boilerplate
 
@@ -95,3 +100,27 @@ def contexts_up_to(kind: str, n_words: int, seed: int, item_id: str, number: int
         if (text := CONTEXTS[kind](n_words, rng)) not in earlier:
             break
     return (*earlier, text)
+
+
+def add_context(draft: Draft, kind: str) -> None:
+    config = draft.config
+    texts = contexts_up_to(kind, config.context_length, draft.seed, draft.item.id, draft.context_number)
+    draft.context[config.context_position] = texts[-1]
+
+
+CONTEXT = Factor(
+    "context", "none", Annotated[str, one_of(["none", *CONTEXTS])],
+    about="irrelevant context", phrase="context ({})", levels=quoted(["none", *CONTEXTS]),
+    notes="Random characters, invented words, WikiText-2 sentences, or model-written small print.",
+    apply=add_context,
+    explain=lambda level: f"{level}. {CONTEXTS[level].__doc__ or ''}" if level in CONTEXTS else level,
+)  # fmt: skip
+LENGTH = Factor(
+    "context_length", 32, Annotated[Positive, Field(le=1_000_000)], about="words of context",
+    phrase="{} words", levels="`32`, any count", notes="In words.", column=int, detail_of="context",
+)  # fmt: skip
+POSITION = Factor(
+    "context_position", "before", Annotated[str, one_of(["before", "after", "start"])],
+    about="place of the context", phrase="placed {}", levels="`before`, `after`, `start`",
+    notes="Before the item, after its options, or at the top of the prompt.", detail_of="context",
+)  # fmt: skip

@@ -1,11 +1,19 @@
-"""Noise in an item's text. Each function takes the text, a generator and a strength."""
+"""Noise in an item's text. Each function takes the text, a generator and, if it has one, a strength."""
 
+import inspect
 import re
 import string
 from collections.abc import Callable
+from typing import Annotated, Any
 
 from numpy.random import Generator
+from pydantic import PlainValidator
 
+from jostle.core.errors import JostleError, one_line, unknown
+from jostle.core.factor import Factor, quoted, split_level
+from jostle.perturbation.draft import Draft
+
+MAX_STRENGTH = 10_000  # a share goes up to 1
 # A slip in one of these could change the question.
 MEANING_WORDS = re.compile(
     r"never|neither|none|nothing|nobody|cannot|without|except|least|false|unless|zero|three|four|five|seven"
@@ -60,3 +68,81 @@ def capitals(text: str, rng: Generator, share: float = 0.2) -> str:
 
 
 NOISES: dict[str, Callable[..., str]] = {noise.__name__: noise for noise in (tabs, affix, typos, capitals)}
+
+
+def strength_of(name: str) -> inspect.Parameter | None:
+    return next(iter(list(inspect.signature(NOISES[name]).parameters.values())[2:]), None)
+
+
+def check_noise(level: Any) -> Any:
+    if callable(level) or level == "none":
+        return level
+    name, given = split_level(level if isinstance(level, str) else repr(level))
+    if name not in NOISES:
+        raise unknown("value", name, ["none", *NOISES])
+    if given and not (strength := strength_of(name)):
+        raise JostleError(f"{name} has no strength to give")
+    if (
+        given
+        and strength
+        and not 0 <= given[0] <= (largest := 1 if strength.name == "share" else MAX_STRENGTH)
+    ):
+        raise JostleError(f"the strength in {level!r} must be from 0 to {largest}")
+    return level
+
+
+def noise_name(level: Any) -> str:
+    if isinstance(level, str):
+        return level
+    return getattr(level, "__name__", None) or getattr(level, "func", type(level)).__name__
+
+
+def add_noise(draft: Draft, level: Any) -> None:
+    name, strength = split_level(noise_name(level))
+    if callable(level):
+        draft.edit(lambda text: users_noise(level, name, text, draft))
+    else:
+        draft.edit(lambda text: NOISES[name](text, draft.rng("noise", name), *strength))
+
+
+def users_noise(function: Callable[..., str], name: str, text: str, draft: Draft) -> str:
+    second = list(inspect.signature(function).parameters.values())[1:2]
+    wants_rng = any(
+        p.name == "rng" or (p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty) for p in second
+    )
+    try:
+        changed, again = (
+            function(text, draft.rng("noise", name)) if wants_rng else function(text) for _ in range(2)
+        )
+    except Exception as error:
+        raise JostleError(
+            f"noise function {name} failed on item {draft.item.id}: {one_line(error)}"
+        ) from error
+    if not isinstance(changed, str):
+        raise JostleError(f"noise function {name} must return text, not {type(changed).__name__}")
+    if changed != again:  # the prompts that are saved must be the ones that were asked
+        raise JostleError(
+            f"noise function {name} is not repeatable; take a second argument, rng, and draw from it"
+        )
+    return changed
+
+
+def explain_noise(level: str) -> str:
+    name, _, given = level.partition(":")
+    if name not in NOISES:
+        return level
+    how_hard = (
+        f", {strength.name} {float(given or strength.default):g}" if (strength := strength_of(name)) else ""
+    )
+    return f"{name}{how_hard}. {NOISES[name].__doc__ or ''}"
+
+
+NOISE = Factor(
+    "noise", "none", Annotated[str | Callable[..., str], PlainValidator(check_noise)],
+    about="slips in the text", phrase="{} in the text",
+    levels=quoted(["none", *(f"{n}:{s.default}" if (s := strength_of(n)) else n for n in NOISES)]),
+    notes="Touches the item's text only. The number is the strength, and may be left out: a share of the "
+    "spaces or words, or the length of the random string put before and after. Typos and capitals spare "
+    "names, numbers and negations.",
+    apply=add_noise, stored=noise_name, explain=explain_noise,
+)  # fmt: skip

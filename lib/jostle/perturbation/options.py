@@ -1,10 +1,17 @@
 """How options are shown: their order, their labels, and what stands between label and text."""
 
-import re
-import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from numpy.random import Generator
+from pydantic import PlainValidator
+
+from jostle.core.cross_references import names_labels, names_other_options
+from jostle.core.errors import JostleError, unknown
+from jostle.core.factor import Factor, quoted, split_level
+from jostle.core.schema import one_of
+from jostle.core.types import Item, letter
+from jostle.perturbation.draft import Draft
 
 SEPARATORS = {
     "period": "{label}. {text}",
@@ -13,12 +20,6 @@ SEPARATORS = {
     "colon": "{label}: {text}",
     "dash": "{label} - {text}",
 }
-
-
-def letter(position: int) -> str:
-    """A to Z, then AA, AB and so on."""
-    earlier, last = divmod(position, 26)
-    return (letter(earlier - 1) if earlier else "") + string.ascii_uppercase[last]
 
 
 def roman(position: int) -> str:
@@ -32,29 +33,6 @@ LABELS: dict[str, Callable[[int], str]] = {
     "numbers": lambda position: str(position + 1),
     "roman": roman,
 }
-
-BY_PLACE = re.compile(
-    r"\b(of|the|choices?|options?|answers?|listed) (above|below|preceding|foregoing|previous)\b"
-    r"|\b(all|none|both|neither|any) (of )?(the )?above\b|\babove (are|is)\b|^(both|neither|all)\.?$"
-    r"|\b(all|none|both|neither|any) of (these|those|the (other )?(options|choices|answers))\b"
-    r"|\b(first|second|third|last) (two |three )?(options?|choices?|answers?)\b",
-    re.IGNORECASE,
-)
-LABEL = r"\(?[A-Ja-j][.)]?"
-BY_LABEL = re.compile(
-    rf"(?<![\w'^]){LABEL}(,| ?&|,? (and|or|nor|but not)) {LABEL}(?=\s*($|[.,;]|(and|or|are|is|only|above)\b))"
-    rf"|\b([Oo]ptions?|[Cc]hoices?|[Aa]nswers?|[Ss]ame as) \(?[A-J]\b|^([Oo]nly {LABEL}|{LABEL} only)\.?$"
-    r"|^([Bb]oth|[Nn]either|[Ee]ither) \(?[1-9]\)? (and|nor|or) \(?[1-9]\)?"
-)
-
-
-def names_other_options(choices: Sequence[str]) -> bool:
-    """Whether an option points at others ("all of the above", "both A and B"). It errs towards yes."""
-    return any(BY_PLACE.search(choice) or BY_LABEL.search(choice) for choice in choices)
-
-
-def names_labels(choices: Sequence[str]) -> bool:
-    return any(BY_LABEL.search(choice) for choice in choices)
 
 
 def rotate(n: int, rng: Generator, steps: int = 1) -> list[int]:
@@ -77,3 +55,68 @@ def shuffle(n: int, rng: Generator, _: int = 0) -> list[int]:
 
 
 ORDERS: dict[str, Callable[..., list[int]]] = {order.__name__: order for order in (rotate, reverse, shuffle)}
+
+
+def check_order(level: Any) -> str:
+    name, number = split_level(str(level))
+    if name not in ORDERS and level != "original":
+        raise unknown("value", name, ["original", *ORDERS])
+    if not all(value.is_integer() for value in number):
+        raise JostleError(f"{level!r} needs a whole number after the colon")
+    return level
+
+
+def reorder(draft: Draft, level: str) -> None:
+    name, number = split_level(level)
+    if names_other_options(draft.item.choices):
+        draft.order_kept = True
+    else:
+        draft.order = ORDERS[name](len(draft.order), draft.rng("order", level), *map(int, number))
+
+
+def order_in_words(level: str) -> str:
+    name, _, number = level.partition(":")
+    shuffled = f"shuffled, draw {number}" if number else "shuffled"
+    return {"rotate": f"rotated by {number or 1}", "reverse": "reversed", "shuffle": shuffled}.get(
+        name, level
+    )
+
+
+def relabel(draft: Draft, style: str) -> None:
+    if style != draft.label_style and names_labels(draft.item.choices):
+        draft.order_kept = True
+    else:
+        draft.label_style = style
+
+
+def show_options(draft: Draft, item: Item, order: list[int]) -> tuple[list[str], list[str]]:
+    """The lines that list the options, and the label of each of the item's choices."""
+    if not item.choices:
+        return [], []
+    if draft.label_style == "text":
+        return [draft.cased("Options:"), *(f"- {item.choices[index]}" for index in order)], list(item.choices)
+    labels = [LABELS[draft.label_style](order.index(index)) for index in range(len(order))]
+    return [
+        draft.option_line.format(label=labels[index], text=item.choices[index]) for index in order
+    ], labels
+
+
+ORDER = Factor(
+    "order", "original", Annotated[str, PlainValidator(check_order)],
+    about="order of the options", phrase="options {}", levels=quoted(["original", *ORDERS]),
+    notes="`rotate:2` is two steps, and `shuffle:2` another shuffle. Steps past the last rotation start "
+    "again at 1.",
+    apply=reorder, reads=order_in_words,
+)  # fmt: skip
+LABEL_STYLE = Factor(
+    "labels", "auto", Annotated[str, one_of(["auto", "text", *LABELS])],
+    about="labels of the options", phrase="option labels ({})", levels=quoted(["auto", *LABELS, "text"]),
+    notes="`text` answers with the option itself, which `auto` does for classes such as yes and no.",
+    apply=relabel,
+)  # fmt: skip
+SEPARATOR = Factor(
+    "separator", "period", Annotated[str, one_of(SEPARATORS)],
+    about="mark after each label", phrase="separator ({})", levels=quoted(SEPARATORS),
+    notes="`A. x`, `A) x`, `(A) x`, `A: x`, `A - x`. No effect with `text` labels.",
+    apply=lambda draft, level: setattr(draft, "option_line", SEPARATORS[level]),
+)  # fmt: skip

@@ -8,13 +8,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from jostle.errors import JostleError, log
-from jostle.readers.cells import brief, letter_index
-from jostle.readers.files import json_values, open_archive, read_text, reading
+from jostle.core.errors import JostleError, log
+from jostle.core.secrecy import is_secret
+from jostle.readers.log_options import LogOptions
 from jostle.readers.logs import Record, Run, Sample, as_id, choose, field_of, group_in, message_text
-from jostle.readers.options import LogOptions
 from jostle.readers.shown_options import options_in_doc
-from jostle.readers.tasks import is_gpqa
+from jostle.tabular.files import json_values, open_archive, read_text, reading
+from jostle.tabular.values import brief, letter_index
 
 ZSTANDARD = 93  # the zip method of newer logs, which `zipfile` reads only from Python 3.14
 VERDICTS = {"c": True, "i": False, "n": False, "yes": True, "no": False, "true": True, "false": False}
@@ -43,7 +43,7 @@ def read_inspect(path: Path, options: LogOptions) -> Run:
         for name in ("model_args", "model_generate_config", "solver_args", "task_args"):
             settings |= about.get(name) or {}
         settings |= header.get("plan", {}).get("config") or {}
-        secret = is_gpqa(about["task"], *map(about.get("dataset", {}).get, ("name", "location")))
+        secret = is_secret(about["task"], *map(about.get("dataset", {}).get, ("name", "location")))
         task = about["task"].rpartition("/")[2]
         return Run(
             path, about["model"], task, samples, options.id_field or "id", by_position, secret, settings

@@ -7,14 +7,14 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from jostle.errors import JostleError, unknown
-from jostle.readers.cells import fold, letter_index, name_key, whole_number
-from jostle.readers.files import json_values, read_text, reading
-from jostle.readers.layout import NAMES
+from jostle.core.errors import JostleError, unknown
+from jostle.core.secrecy import is_secret
+from jostle.readers.log_options import LogOptions
 from jostle.readers.logs import Record, Run, Sample, as_id, choose, field_of, group_in, message_text
-from jostle.readers.options import LogOptions
 from jostle.readers.shown_options import options_as_shown, options_in_doc
-from jostle.readers.tasks import is_gpqa
+from jostle.sampling.layout import NAMES
+from jostle.tabular.files import json_values, read_text, reading
+from jostle.tabular.values import fold, letter_index, name_key, whole_number
 
 ID_FIELDS = (*NAMES["id"][0], *NAMES["id"][1], "taskid", "uniqueid", "recordid", "idx", "ind")
 TEXT_FIELDS = (*NAMES["text"][0], *NAMES["text"][1])
@@ -43,7 +43,7 @@ def read_lm_eval(path: Path, options: LogOptions) -> Run:
     task = named[1] if named else path.stem
     results = path.with_name(f"results_{named and named[2]}.json")
     model, settings = _about(results, task) if results.exists() else (None, {})
-    secret = is_gpqa(task, settings.get("dataset_path"), *records[0]["doc"])
+    secret = is_secret(task, settings.get("dataset_path"), *records[0]["doc"])
     model = model or path.resolve().parent.name
     return Run(path, model, task, samples, id_field or "doc_id", not id_field, secret, settings)
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jostle.readers.cells import fold
+from jostle.core.seeding import digest
+from jostle.readers.log_options import LogOptions
 from jostle.readers.logs import Run, Sample
-from jostle.readers.options import LogOptions
 from jostle.readers.pairing import group_runs
-from jostle.seeding import digest
+from jostle.tabular.values import fold
 
 # Settings that are private, or that say nothing about the answers.
 NOT_FOR_NAMES = r"key|token$|secret|password|auth|header|url|connections|concurrent|retries|timeout"

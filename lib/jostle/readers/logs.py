@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jostle.errors import JostleError, log, unknown
-from jostle.inference.extract import normalise
-from jostle.readers.cells import fold
+from jostle.core.errors import JostleError, log, unknown
+from jostle.grading.extract import normalise
+from jostle.tabular.values import fold
 
 Record = dict[str, Any]
 

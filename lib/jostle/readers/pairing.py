@@ -3,9 +3,9 @@
 from collections import Counter
 from functools import cached_property
 
-from jostle.errors import JostleError
-from jostle.readers.cells import brief, fold
+from jostle.core.errors import JostleError
 from jostle.readers.logs import Run, Sample
+from jostle.tabular.values import brief, fold
 
 MOST = 0.8
 

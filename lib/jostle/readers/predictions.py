@@ -8,18 +8,19 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from jostle.analysis.validation import NAMES, prepare
-from jostle.errors import JostleError
-from jostle.messages import quietly
-from jostle.readers.files import check_file, reading
+from jostle.analysis.validation import prepare
+from jostle.core.errors import JostleError
+from jostle.core.messages import quietly
+from jostle.core.run_folder import read_manifest
+from jostle.core.secrecy import is_secret
+from jostle.core.table import FORMAT_1_FACTORS, FORMAT_VERSION, NAMES
+from jostle.perturbation.design import PLAIN
 from jostle.readers.inspect_logs import read_inspect
 from jostle.readers.lm_eval_logs import read_lm_eval
+from jostle.readers.log_options import LogOptions
 from jostle.readers.log_table import log_table
-from jostle.readers.options import LogOptions
 from jostle.readers.tables import read_table
-from jostle.readers.tasks import is_gpqa
-from jostle.run_folder import read_manifest
-from jostle.table import FORMAT_VERSION
+from jostle.tabular.files import check_file, reading
 
 TEXTS = ["text", "choices", "prompt"]
 LOG_READERS = {"lm-eval": read_lm_eval, "inspect": read_inspect}
@@ -31,7 +32,17 @@ def load_predictions(*sources: Any, baseline: str | None = None, **log_options: 
     `log_options` are the fields of `LogOptions`.
     """
     tables = [table.drop(columns=TEXTS, errors="ignore") for table in _tables(sources, log_options, False)]
-    return prepare(pd.concat(tables, ignore_index=True), baseline)
+    return prepare(pd.concat(map(_with_default_levels, tables), ignore_index=True), baseline)
+
+
+def _with_default_levels(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of ours that was stored before a factor existed has that factor at its default."""
+    if not {"prompt_hash", *FORMAT_1_FACTORS} <= set(table):
+        return table
+    later = {name: level for name, level in PLAIN.levels.items() if name not in FORMAT_1_FACTORS}
+    return table.assign(**{name: level for name, level in later.items() if name not in table}).fillna(
+        {name: level for name, level in later.items() if level is not None}
+    )
 
 
 def load_texts(*sources: Any, **log_options: Any) -> pd.DataFrame:
@@ -42,7 +53,7 @@ def load_texts(*sources: Any, **log_options: Any) -> pd.DataFrame:
     with quietly():
         tables = [table.reindex(columns=[*NAMES, *TEXTS]) for table in _tables(sources, log_options, True)]
     texts = pd.concat(tables, ignore_index=True).dropna(subset=["text", "prompt"], how="all")
-    secret = [name for name in texts["dataset"].unique() if is_gpqa(name)]
+    secret = [name for name in texts["dataset"].unique() if is_secret(name)]
     return texts[~texts["dataset"].isin(secret)].drop_duplicates(NAMES, ignore_index=True)
 
 

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from jostle.errors import JostleError
-from jostle.readers.cells import as_list, as_text, fold, labelled_options, name_key
-from jostle.readers.layout import NAMES, option_columns
+from jostle.core.errors import JostleError
 from jostle.readers.logs import Record, field_of
+from jostle.sampling.layout import NAMES, option_columns
+from jostle.tabular.values import as_list, as_text, fold, labelled_options, name_key
 
 
 def options_in_doc(doc: Record, fields: tuple[str, ...] | None, where: str) -> list[str]:

@@ -7,9 +7,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from jostle.analysis.validation import NAMES, TRUTH
-from jostle.errors import JostleError, log, unknown
-from jostle.readers.cells import (
+from jostle.analysis.validation import TRUTH
+from jostle.core.errors import JostleError, log, unknown
+from jostle.core.table import KEY, NAMES, STATUSES
+from jostle.perturbation.design import SCHEMA
+from jostle.readers.log_options import LogOptions
+from jostle.sampling.layout import keys
+from jostle.tabular.records import Records, read_records
+from jostle.tabular.values import (
     as_list,
     as_text,
     brief,
@@ -19,10 +24,6 @@ from jostle.readers.cells import (
     name_key,
     usual_spellings,
 )
-from jostle.readers.layout import keys
-from jostle.readers.options import LogOptions
-from jostle.readers.records import Records, read_records
-from jostle.table import KEY, SCHEMA, STATUSES
 
 OTHER_NAMES = {
     "model": keys("model_name model_id"),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pooch
 
-from jostle.errors import JostleError, one_line
-from jostle.sampling.sources import cache_folder, mirrored
+from jostle.core.errors import JostleError, one_line
+from jostle.core.locations import cache_folder, mirrored
 
 ADDRESS = "https://raw.githubusercontent.com/"
 

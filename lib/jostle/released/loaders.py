@@ -11,7 +11,7 @@ import pandas as pd
 
 from jostle import readers
 from jostle.analysis.validation import prepare
-from jostle.errors import JostleError, suggestion
+from jostle.core.errors import JostleError, suggestion
 from jostle.released.download import checksums, fetch, release_files
 
 MMLU_PRO = "TIGER-AI-Lab/MMLU-Pro"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from jostle import analysis, released
 from jostle.analysis.benchmark import BenchmarkTables
-from jostle.errors import JostleError
+from jostle.core.errors import JostleError
 from jostle.inference.embed import embed
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from jostle.core.run_folder import replacing
 from jostle.reporting.evidence import gather
 from jostle.reporting.export import render
-from jostle.reporting.flips import write_csv
-from jostle.run_folder import replacing
+from jostle.reporting.flip_list import write_csv
 
 
 def report(*sources: Any, out: str | Path, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:

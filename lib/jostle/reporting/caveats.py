@@ -7,8 +7,9 @@ import pandas as pd
 
 from jostle.analysis.summary import cautions
 from jostle.analysis.uncertainty import items_for_precision
-from jostle.analysis.validation import listing
-from jostle.reporting.changes import WORDS, design, explained, unchanged_prompts
+from jostle.core.messages import listing
+from jostle.perturbation.design import FACTORS
+from jostle.reporting.changes import design, explained, unchanged_prompts
 from jostle.reporting.evidence import Case, Evidence
 
 WIDE_INTERVAL = 0.2
@@ -36,30 +37,26 @@ def warnings(evidence: Evidence) -> list[str]:
     return [f"{sentence}." for sentence in dict.fromkeys([*general, *found])]
 
 
-def shaken(evidence: Evidence) -> pd.DataFrame:
+def varied_factors(evidence: Evidence) -> pd.DataFrame:
     """For each factor that jostle varied: the baseline's level, and the others with their strengths."""
     levels: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: {"Baseline": {}, "Also tried": {}})
     for case in evidence.cases:
         configs = list(design(case.grid).values())
         for own in configs:
-            for factor, level in own.items():
-                described = explained(factor, level)
-                if factor == "context" and level != "none":
-                    described += f" {own['context_length']} words, placed {own['context_position']}."
-                if level != configs[0][factor] and not factor.startswith("context_"):
-                    levels[factor]["Baseline"][explained(factor, configs[0][factor])] = None
-                    levels[factor]["Also tried"][described] = None
+            for name in (name for name in own if not FACTORS[name].detail_of):
+                if (level := explained(name, own)) != (first := explained(name, configs[0])):
+                    levels[name]["Baseline"][first] = levels[name]["Also tried"][level] = None
     rows = {
-        f: {"What": WORDS[f][0]} | {k: "\n".join(v) for k, v in levels[f].items()}
-        for f in WORDS
-        if f in levels
+        name: {"What": factor.about} | {title: "\n".join(texts) for title, texts in levels[name].items()}
+        for name, factor in FACTORS.items()
+        if name in levels
     }
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def not_shaken(evidence: Evidence) -> list[str]:
-    varied = shaken(evidence).index
-    return [what for f, (what, _) in WORDS.items() if f not in varied and not f.startswith("context_")]
+def unvaried_factors(evidence: Evidence) -> list[str]:
+    varied = varied_factors(evidence).index
+    return [factor.about for name, factor in FACTORS.items() if name not in varied and not factor.detail_of]
 
 
 def _naming(cases: list[Case], evidence: Evidence) -> str:

@@ -1,50 +1,24 @@
 """What each configuration changes, in a reader's words."""
 
-import inspect
 from collections import Counter, defaultdict
 from typing import Any
 
 import pandas as pd
 
-from jostle.analysis.grid import Grid
-from jostle.design import split_level
-from jostle.perturbation.context import CONTEXTS
-from jostle.perturbation.noise import NOISES
-from jostle.table import FACTORS
+from jostle.core.grid import Grid
+from jostle.core.table import FORMAT_1_FACTORS
+from jostle.perturbation.design import FACTORS
 
 Levels = dict[str, str]  # factor -> level
-
-# For each factor: what it is, and how a level reads in a sentence.
-WORDS = {
-    "instruction": ("wording of the instruction", "instruction {}"),
-    "wording": ("wording of the question", "rewording {}"),
-    "demos": ("number of demonstrations", "{} demonstrations"),
-    "noise": ("slips in the text", "{} in the text"),
-    "context": ("irrelevant context", "context ({})"),
-    "context_length": ("words of context", "{} words"),
-    "context_position": ("place of the context", "placed {}"),
-    "order": ("order of the options", "options {}"),
-    "labels": ("labels of the options", "option labels ({})"),
-    "separator": ("mark after each label", "separator ({})"),
-    "case": ("letter case of the template", "{} case"),
-    "reasoning": ("step-by-step reasoning", "reasoning ({})"),
-    "max_tokens": ("limit on the reply", "{} tokens at most"),
-    "reasoning_effort": ("reasoning effort", "{} reasoning effort"),
-    "temperature": ("sampling temperature", "temperature {}"),
-}
-ORDERS = {
-    "^rotate$": "rotated by 1", "^rotate:": "rotated by ", "^reverse.*": "reversed",
-    "^shuffle$": "shuffled", "^shuffle:": "shuffled, draw ",
-}  # fmt: skip
-NOT_IN_PROMPT = {"temperature", "max_tokens", "reasoning_effort"}
 
 
 def design(grid: Grid) -> dict[str, Levels]:
     """Each configuration's levels. Empty unless jostle built the prompts: others name their own."""
-    if not {"prompt_hash", *FACTORS} <= set(grid.rows) or grid.rows["prompt_hash"].isna().any():
+    if not {"prompt_hash", *FORMAT_1_FACTORS} <= set(grid.rows) or grid.rows["prompt_hash"].isna().any():
         return {}
-    first = grid.rows.drop_duplicates("config").set_index("config").loc[grid.configs, FACTORS]
-    return first.map(_level).replace({"order": ORDERS}, regex=True).to_dict("index")
+    first = grid.rows.drop_duplicates("config").set_index("config").loc[grid.configs]
+    levels = first[[name for name in FACTORS if name in first]].map(_level)
+    return levels.apply(lambda column: column.map(FACTORS[column.name].reads)).to_dict("index")
 
 
 def differences(grid: Grid) -> dict[str, Levels]:
@@ -58,7 +32,7 @@ def differences(grid: Grid) -> dict[str, Levels]:
 
 def phrase(levels: Levels) -> str:
     short = {f: level if len(level) <= 60 else f"{level[:38]}…{level[-20:]}" for f, level in levels.items()}
-    return " + ".join(WORDS[factor][1].format(level) for factor, level in short.items())
+    return " + ".join(FACTORS[factor].phrase.format(level) for factor, level in short.items())
 
 
 def labels(grid: Grid) -> dict[str, str]:
@@ -83,7 +57,7 @@ def unchanged_prompts(grid: Grid) -> dict[str, int]:
     named, hashes = {own: config for config, own in changes.items()}, grid.first("prompt_hash")
     same = defaultdict(list)
     for config, own in changes.items():
-        in_prompt = [change for change in sorted(own) if change[0] not in NOT_IN_PROMPT]
+        in_prompt = [c for c in sorted(own) if FACTORS[c[0]].apply or FACTORS[c[0]].detail_of]
         partners = {phrase(dict([c])): named[own - {c}] for c in in_prompt if own - {c} in named}
         if in_prompt and not partners:
             partners = {phrase(dict(in_prompt)): grid.baseline}
@@ -93,16 +67,11 @@ def unchanged_prompts(grid: Grid) -> dict[str, int]:
     return {label: count for label, count in counts.items() if count}
 
 
-def explained(factor: str, level: str) -> str:
-    """A level with what it does and how hard, where its name does not say."""
-    if factor in ("instruction", "wording") and level.isdecimal():
-        return f"number {level}" if int(level) else "original"
-    name = level.partition(":")[0]
-    if factor == "noise" and name in NOISES:
-        strength = list(inspect.signature(NOISES[name]).parameters.values())[-1]
-        value = (split_level(level)[1] or [strength.default])[0]
-        return f"{name}, {strength.name} {value:g}. {NOISES[name].__doc__}"
-    return f"{level}. {CONTEXTS[level].__doc__}" if factor == "context" and level in CONTEXTS else level
+def explained(factor: str, levels: Levels) -> str:
+    """A factor's level with what it does and how hard, where its name does not say."""
+    details = [f.phrase.format(levels[name]) for name, f in FACTORS.items() if f.detail_of == factor]
+    on = details and levels[factor] != str(FACTORS[factor].default)
+    return FACTORS[factor].explain(levels[factor]) + (f" {', '.join(details)}." if on else "")
 
 
 def _level(value: Any) -> str:

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from jostle.analysis.flips import changed
-from jostle.analysis.grid import Grid, grids
+from jostle.analysis.pivot import grids
 from jostle.analysis.probabilities import expected_consistency, option_logprobs
 from jostle.analysis.summary import summarise
 from jostle.analysis.uncertainty import Estimate, mean_interval
-from jostle.messages import quietly
+from jostle.core.grid import Grid
+from jostle.core.messages import quietly
+from jostle.core.run_folder import read_manifest
+from jostle.notebooks.style import short_name
 from jostle.readers.predictions import flattened, load_predictions, load_texts
-from jostle.reporting.flips import flip_rows
-from jostle.run_folder import read_manifest
-from jostle.style import short_name
+from jostle.reporting.flip_list import flip_rows
 
 N_EXAMPLES = 5
 

@@ -16,7 +16,7 @@ def render(evidence: Evidence) -> str:
     # Not at the top: the notebook's own kernel imports this package too, and has no use for them.
     from nbconvert import HTMLExporter
 
-    from jostle import notebooks
+    from jostle.notebooks import headless
 
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -25,7 +25,7 @@ def render(evidence: Evidence) -> str:
         search = os.environ.get("JUPYTER_PATH", "")
         os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [name, search]))
         try:
-            executed = notebooks.execute(HERE / "report.ipynb", {"gathered": folder / "evidence.pickle"})
+            executed = headless.execute(HERE / "report.ipynb", {"gathered": folder / "evidence.pickle"})
         finally:
             os.environ["JUPYTER_PATH"] = search  # Jupyter reads an empty one as unset
     exporter = HTMLExporter(

@@ -7,10 +7,13 @@ import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from jostle.errors import JostleError
-from jostle.sampling.items import MULTIPLE_CHOICE, SENTIMENT, Frame, Item, Task
-from jostle.sampling.sources import Row, hub_rows, mirrored, parquet_rows
-from jostle.seeding import digest
+from jostle.core.errors import JostleError
+from jostle.core.locations import mirrored
+from jostle.core.seeding import digest
+from jostle.core.task import Frame, Task
+from jostle.core.types import Item
+from jostle.sampling.frames import MULTIPLE_CHOICE, SENTIMENT
+from jostle.tabular.hub import Row, hub_rows, parquet_rows
 
 # Paraphrases are model-written.
 YES_OR_NO = Frame(

@@ -9,9 +9,11 @@ from typing import Any
 
 import yaml
 
+from jostle.core.seeding import digest
+from jostle.core.task import Task
+from jostle.core.types import Item
 from jostle.sampling.benchmarks import mixed_item
-from jostle.sampling.items import MULTIPLE_CHOICE, SENTIMENT, Item, Task
-from jostle.seeding import digest
+from jostle.sampling.frames import MULTIPLE_CHOICE, SENTIMENT
 
 N_CONSTRUCTED = 44  # 40 to ask, and 4 to hold out as demonstrations
 

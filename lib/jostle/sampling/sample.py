@@ -3,27 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from jostle.errors import JostleError, log, suggestion
-from jostle.perturbation.options import names_other_options
-from jostle.readers import Columns, read_task
+from jostle.core.cross_references import names_other_options
+from jostle.core.errors import JostleError, log, suggestion
+from jostle.core.seeding import digest
+from jostle.core.task import Sample, Task
+from jostle.core.types import Item
 from jostle.sampling.benchmarks import BENCHMARKS
 from jostle.sampling.bundled import BUNDLED
-from jostle.sampling.items import Item, Task
-from jostle.seeding import digest
-
-
-@dataclass(frozen=True)
-class Sample:
-    task: Task  # without its items, which may be many
-    items: tuple[Item, ...]
-    demos: tuple[Item, ...]
-    facts: dict[str, Any]  # how it was drawn, for the manifest
+from jostle.sampling.columns import Columns
+from jostle.sampling.own_data import read_task
 
 
 def builtin_name(name: str) -> str | None:

@@ -1,7 +1,7 @@
 """Checks for the course's exercises. The function that checks an exercise has the exercise's name."""
 
-from jostle.errors import one_line, unknown
-from jostle.narration import say
+from jostle.core.errors import one_line, unknown
+from jostle.notebooks.narration import say
 from notebooks.lessons.checks import lesson_1, lesson_2, lesson_3, lesson_4, lesson_5, lesson_6
 from notebooks.lessons.checks.expect import Hint, Undone
 

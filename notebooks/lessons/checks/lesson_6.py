@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jostle import JostleError
-from jostle.design import PLAIN, expand
+from jostle.perturbation.design import PLAIN, expand
 from notebooks.lessons.checks.expect import Hint, Undone, expect_call
 
 TICKETS = [

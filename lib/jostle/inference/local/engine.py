@@ -9,13 +9,13 @@ from typing import Any, Self
 import torch
 import transformers
 
-from jostle.errors import JostleError, one_line
+from jostle.core.errors import JostleError, one_line
 from jostle.inference import prefixes
 from jostle.inference.backend import Answers, Request
 from jostle.inference.local import plain, writing
 from jostle.inference.local.kernels import use_fast_cpu_kernels
 from jostle.inference.local.tree import TreeScorer, exact_length
-from jostle.study import ModelSpec
+from jostle.inference.spec import ModelSpec
 
 CPU_BATCH_TOKENS = 2048  # enough to keep the matrix products at full rate
 GPU_BATCH_TOKENS = 8192

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 import transformers
 
-from jostle.inference.backend import Answer, Answers, Request, Sampling
+from jostle.core.types import Answer
+from jostle.inference.backend import Answers, Request, Sampling
 
 MAX_BATCH = 32
 

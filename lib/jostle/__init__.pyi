@@ -1,0 +1,17 @@
+from .auditing.audit_study import audit
+from .core.errors import JostleError
+from .core.types import Item
+from .grading.extract import extract_answer
+from .readers.predictions import load_predictions
+from .reporting import report
+from .reporting.checks import check
+from .reporting.headline import summary
+from .running.pipeline import dry_run, prompts, run
+from .running.study import Study
+from .running.study_file import load_study
+from .sampling.sample import items
+
+__all__ = [
+    "Item", "JostleError", "Study", "audit", "check", "dry_run", "extract_answer", "items",
+    "load_predictions", "load_study", "prompts", "report", "run", "summary",
+]  # fmt: skip

@@ -1,0 +1,55 @@
+"""From what the user calls a model to its settings."""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from jostle.core.errors import JostleError, one_line
+from jostle.core.schema import as_list
+from jostle.inference.spec import ModelSpec
+
+
+def model_spec(model: Any, settings: Mapping[str, Any]) -> ModelSpec:
+    """A hub name, a folder, a server's `URL` or `URL#NAME`, a function, or a study file's entry."""
+    if isinstance(model, str) and "://" in model:
+        url, _, name = model.partition("#")
+        spec = ModelSpec.parse({**settings, "backend": "server", "url": url, "name": name or url})
+        return spec if name else spec.model_copy(update={"name": only_model(spec)})
+    own = ModelSpec.parse(model)
+    return ModelSpec.parse({**settings, **{key: getattr(own, key) for key in own.model_fields_set}})
+
+
+def model_specs(models: Any, settings: Mapping[str, Any]) -> list[ModelSpec]:
+    specs = [model_spec(model, settings) for model in as_list(models)]
+    if settings.get("tokenizer") and len({bool(spec.url) for spec in specs}) > 1:
+        raise JostleError("--tokenizer would replace the local model's own too; audit the server by itself")
+    uses = Counter(spec.title for spec in specs)
+    return [
+        spec.model_copy(update={"label": f"{spec.name} at {spec.url}"})
+        if spec.url and uses[spec.title] > 1
+        else spec
+        for spec in specs
+    ]
+
+
+def only_model(spec: ModelSpec) -> str:
+    from jostle.inference.server import ServerBackend
+
+    with closing(ServerBackend(spec)) as server:
+        try:
+            names = [model.id for model in server.client.with_options(max_retries=1).models.list()]
+        except Exception as error:  # whatever answers there may not speak OpenAI's format
+            raise JostleError(
+                f"cannot list the models at {spec.url} ({server.quote(error)}); "
+                "the URL usually ends in /v1, and URL#NAME names the model"
+            ) from None
+    if len(names) != 1:
+        listed = one_line(", ".join(map(str, names)) or "none")
+        raise JostleError(f"choose a model as {spec.url}#NAME; the server lists {listed}")
+    return names[0]
+
+
+def can_score(spec: ModelSpec) -> bool:
+    """A server is asked for its options' probabilities by token id, which takes its tokenizer."""
+    return not spec.function and bool(spec.tokenizer or not spec.url)

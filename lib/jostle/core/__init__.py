@@ -1,0 +1,1 @@
+"""What every stage shares: the types, the table, the run folder, seeds and errors."""

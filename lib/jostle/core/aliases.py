@@ -1,0 +1,96 @@
+"""Every released import path keeps working. All paths here are below `jostle`."""
+
+import importlib
+import sys
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
+from typing import Any
+
+# A released module, and the modules that hold its names now.
+MOVED = {
+    "analysis.grid": "analysis.pivot",
+    "auditing.models": "auditing.model_names",
+    "auditing.run": "auditing.audit_study",
+    "checks": "reporting.checks",
+    "cli.data": "cli.data_commands",
+    "cli.results": "cli.result_commands",
+    "cli.study": "cli.study_commands",
+    "design": "perturbation.design core.factor perturbation.framing perturbation.noise perturbation.options",
+    "errors": "core.errors",
+    "inference.cells": "running.parts grading.verdicts",
+    "inference.extract": "grading.extract",
+    "inference.plan": "running.plan",
+    "messages": "core.messages",
+    "narration": "notebooks.narration",
+    "notebooks": "notebooks.headless",
+    "perturbation.options": "core.cross_references",
+    "perturbation.prompt": "perturbation.framing perturbation.decoding",
+    "pipeline": "running.pipeline",
+    "readers": "sampling.columns sampling.own_data",
+    "readers.cells": "tabular.values",
+    "readers.files": "tabular.files",
+    "readers.gold": "sampling.gold",
+    "readers.layout": "sampling.layout",
+    "readers.options": "tabular.file_options sampling.columns readers.log_options",
+    "readers.records": "tabular.records",
+    "readers.tasks": "sampling.own_data",
+    "reporting.caveats": "",
+    "reporting.flips": "reporting.flip_list",
+    "results": "reporting.headline",
+    "run_folder": "core.run_folder",
+    "sampling.items": "core.types core.task sampling.frames",
+    "sampling.sources": "tabular.hub core.locations",
+    "schema": "core.schema",
+    "seeding": "core.seeding",
+    "study": "running.study running.study_file inference.spec",
+    "style": "notebooks.style",
+    "table": "core.table perturbation.design",
+}
+# A released name, and what it is called now. Its module is a key of MOVED.
+RENAMED = {
+    "inference.extract.settled": "trusted_part",
+    "readers.tasks.is_gpqa": "is_secret",
+    "reporting.caveats.not_shaken": "unvaried_factors",
+    "reporting.caveats.shaken": "varied_factors",
+    "study.beside": "with_paths_from",
+    "table.FACTORS": "FORMAT_1_FACTORS",
+    "design.MAX_AFFIX": "MAX_STRENGTH",
+}
+
+
+def find(module: str, name: str) -> Any:
+    """What `module.name` was when it was released."""
+    old = module.partition(".")[2]
+    if not name.startswith("__"):
+        if hasattr(sys.modules[module], "__path__") and find_spec(f"{module}.{name}"):
+            return importlib.import_module(f"{module}.{name}")
+        for home in (old, *MOVED.get(old, "").split()) if old else ():
+            names = vars(importlib.import_module(f"jostle.{home}"))
+            if (current := RENAMED.get(f"{old}.{name}", name)) in names:
+                return names[current]
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
+class ReleasedPaths(Loader):
+    """Imports a module of MOVED as it is now, or else empty. `find` supplies the names that it lacks."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if not name.startswith("jostle.") or name.partition(".")[2] not in MOVED:
+            return None
+        spec = PathFinder.find_spec(name, path) or ModuleSpec(name, None)
+        spec.loader, spec.loader_state = self, spec.loader
+        return spec
+
+    def exec_module(self, module: Any) -> None:
+        if loader := module.__spec__.loader_state:
+            module.__loader__ = module.__spec__.loader = loader
+            loader.exec_module(module)
+        lazy, lazy_names = vars(module).get("__getattr__"), vars(module).get("__all__", ())
+        module.__getattr__ = lambda name: (
+            lazy(name) if lazy and name in lazy_names else find(module.__name__, name)
+        )
+
+
+def install() -> None:
+    sys.meta_path.insert(0, ReleasedPaths())

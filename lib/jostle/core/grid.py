@@ -1,0 +1,76 @@
+"""The shape that the metrics read: one model on one data set, as items by configurations."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The complete items of one model on one data set. In every frame the baseline is the first column."""
+
+    model: str
+    dataset: str
+    configs: list[str]
+    rows: pd.DataFrame  # sorted by item, configuration and trial; no reruns
+    reruns: pd.DataFrame
+    left_out: dict[str, int]  # reason -> number of items
+
+    @property
+    def baseline(self) -> str:
+        return self.configs[0]
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {"model": self.model, "dataset": self.dataset}
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.rows["score"].notna().any())
+
+    @cached_property
+    def items(self) -> pd.Index:
+        return pd.Index(self.rows["item_id"].unique(), name="item_id")
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """Each cell's answer in its lowest-numbered trial; null where none was read."""
+        return self.first("prediction")
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Each cell's 0/1 score in its lowest-numbered trial."""
+        return self.first("score")
+
+    @cached_property
+    def mean_scores(self) -> pd.DataFrame:
+        """Each cell's score, averaged over its trials."""
+        totals = np.bincount(self._cells, self.rows["score"])
+        return self._frame(totals / np.bincount(self._cells))
+
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        """Where each cell's lowest-numbered trial is in `rows`, item by item."""
+        return np.unique(self._cells, return_index=True)[1]
+
+    def first(self, column: str) -> pd.DataFrame:
+        """Any column of the table, in each cell's lowest-numbered trial."""
+        return self._frame(self.rows[column].iloc[self.first_rows].to_numpy())
+
+    def trials(self, config: str) -> pd.DataFrame:
+        """One configuration's scores, items by trials; NaN where a trial is missing."""
+        return self.rows[self.rows["config"].eq(config)].pivot(
+            index="item_id", columns="trial", values="score"
+        )
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        codes, names = pd.factorize(self.rows["config"])
+        column = pd.Index(self.configs).get_indexer(names)[codes]
+        return pd.factorize(self.rows["item_id"])[0] * len(self.configs) + column
+
+    def _frame(self, values: np.ndarray) -> pd.DataFrame:
+        columns = pd.Index(self.configs, name="config")
+        return pd.DataFrame(values.reshape(-1, len(columns)), self.items, columns, dtype=values.dtype)

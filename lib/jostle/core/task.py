@@ -1,0 +1,40 @@
+"""A data set as a whole: its items, the words around them, and the sample that a study draws."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jostle.core.types import Item
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The words around an item. The first instruction is the original; the rest are paraphrases."""
+
+    instructions: tuple[str, ...]
+    field: str = "Question"  # what the item's text is called in the prompt
+    labels: str = "letters"  # the default label style; `text` answers with the class name itself
+    brevity: str = "Give only the answer."  # follows the instruction, unless reasoning is asked for
+
+    def instructed(self, own: Sequence[str] | None) -> "Frame":
+        """With a user's own instructions, if any, to which nothing is added."""
+        return replace(self, instructions=tuple(own), brevity="") if own else self
+
+
+@dataclass(frozen=True)
+class Task:
+    """A data set's items, before sampling. Without a `pool`, demonstrations are held out of `items`."""
+
+    name: str
+    frame: Frame
+    items: tuple[Item, ...]
+    pool: tuple[Item, ...] = ()
+    secret: bool = False  # its authors ask that no item be shown in plain text
+
+
+@dataclass(frozen=True)
+class Sample:
+    task: Task  # without its items, which may be many
+    items: tuple[Item, ...]
+    demos: tuple[Item, ...]
+    facts: dict[str, Any]  # how it was drawn, for the manifest

@@ -1,0 +1,102 @@
+"""What passes from stage to stage: an Item is shown as a Prompt, which gets an Answer, then a Verdict."""
+
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from jostle.core.seeding import digest
+
+Message = tuple[str, str]  # role, content
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question. With no `choices` the answer is free-form.
+
+    `gold` is an index into `choices` or a free-form answer, or a tuple of either: all the right options, or
+    the accepted spellings.
+
+    >>> Item("Is ice cold?", ("no", "yes"), gold=1).gold_text
+    'yes'
+    """
+
+    text: str
+    choices: tuple[str, ...] = ()
+    gold: int | str | tuple[int, ...] | tuple[str, ...] | None = None
+    group: str | None = None
+    rewordings: tuple[str, ...] = ()
+    own_id: str | None = None  # from a user's file; otherwise the content is the identity
+
+    @cached_property
+    def id(self) -> str:
+        return self.own_id or digest(self.text, self.choices)
+
+    @property
+    def golds(self) -> tuple[int | str, ...]:
+        return self.gold if isinstance(self.gold, tuple) else () if self.gold is None else (self.gold,)
+
+    @property
+    def gold_text(self) -> str | None:
+        return (
+            " | ".join(self.choices[gold] if isinstance(gold, int) else gold for gold in self.golds) or None
+        )
+
+    @property
+    def n_chars(self) -> int:
+        return len(self.text) + sum(map(len, self.choices))
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The exact messages, and the way back from the options as shown to the item's choices."""
+
+    messages: tuple[Message, ...]  # demonstrations are earlier turns
+    labels: tuple[str, ...] = ()  # what to answer for each of the item's choices, in the item's order
+    order: tuple[int, ...] = ()  # for each shown position, the choice's index in the item
+    order_kept: bool = False
+
+    @property
+    def plain(self) -> str:
+        """The same conversation as one text, for a model with no chat template."""
+        turns = ((" " if role == "assistant" else "\n\n") + text for role, text in self.messages)
+        return "".join(turns)[2:]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the model gave: each option's log-probability in the item's order, or a reply, or an error."""
+
+    logprobs: Sequence[float] | None = None
+    reply: str | None = None
+    cut_off: bool = False  # the reply reached its limit on tokens
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Response:
+    """An answer with what it answers: all that a grader sees."""
+
+    item: Item
+    prompt: Prompt
+    answer: Answer
+    temperature: float = 0.0  # with the seed, it draws an option from the scores
+    seed: int = 0
+    step_by_step: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What an answer means. Two answers with one meaning have one `prediction`."""
+
+    status: str = "ok"
+    prediction: str | None = None
+    correct: bool | None = None
+    rule: str | None = None  # what decided
+    shown_label: str | None = None
+
+
+def letter(position: int) -> str:
+    """A to Z, then AA, AB and so on."""
+    earlier, last = divmod(position, 26)
+    return (letter(earlier - 1) if earlier else "") + string.ascii_uppercase[last]

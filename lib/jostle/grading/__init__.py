@@ -1,0 +1,1 @@
+"""Grading: from what a model gave to what it means."""

@@ -1,0 +1,3 @@
+from jostle.notebooks.headless import main
+
+main()

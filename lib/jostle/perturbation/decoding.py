@@ -1,0 +1,37 @@
+"""How the model answers: at once or after reasoning, for how long, and at what temperature."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from jostle.core.factor import Factor, quoted
+from jostle.core.schema import Positive, one_of
+from jostle.perturbation.draft import Draft
+
+STEP_BY_STEP = 'Think step by step, then end with a line that starts with "Answer:".'
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+def ask_for_steps(draft: Draft, level: str) -> None:
+    draft.cue, draft.brevity = STEP_BY_STEP, ""
+
+
+REASONING = Factor(
+    "reasoning", "direct", Annotated[str, one_of(["direct", "steps"])],
+    about="step-by-step reasoning", phrase="reasoning ({})", levels="`direct`, `steps`",
+    notes="Generate mode.", apply=ask_for_steps, writes=bool,
+)  # fmt: skip
+MAX_TOKENS = Factor(
+    "max_tokens", None, Positive | None, about="limit on the reply", phrase="{} tokens at most",
+    levels="the study's, any count", notes="Generate mode.", column=int, writes=bool,
+)  # fmt: skip
+REASONING_EFFORT = Factor(
+    "reasoning_effort", None, Annotated[str, one_of(EFFORTS)] | None,
+    about="reasoning effort", phrase="{} reasoning effort", levels=f"unset, {quoted(EFFORTS)}",
+    notes="Generate mode. Goes to the chat template or the server.", writes=lambda level: level != "none",
+)  # fmt: skip
+TEMPERATURE = Factor(
+    "temperature", 0.0, Annotated[float, Field(strict=True, ge=0)],
+    about="sampling temperature", phrase="temperature {}", levels="`0`, any number",
+    notes="At 0 the likeliest answer is taken.", column=float,
+)  # fmt: skip

@@ -1,0 +1,6 @@
+from .log_options import LogOptions
+from .predictions import load_predictions, load_texts
+
+__all__ = [
+    "LogOptions", "load_predictions", "load_texts",
+]  # fmt: skip

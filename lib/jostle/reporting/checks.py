@@ -1,0 +1,164 @@
+"""Thresholds on the headline numbers, for continuous integration."""
+
+import math
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from jostle.analysis.comparison import MEASURES, compare_models
+from jostle.analysis.summary import LOW_OPTION_MASS, ONE_LABEL_SHARE, summarise
+from jostle.analysis.uncertainty import FEW_ITEMS
+from jostle.core.errors import JostleError, log
+from jostle.core.messages import printable, quietly
+from jostle.readers import load_predictions
+
+LEAST_READABLE = 0.5
+Row = Mapping[Any, Any]  # of a summary
+Verdict = dict[str, Any]
+
+
+def check(
+    *sources: Any,
+    min_consistency: float | None = None,
+    max_harmful_flips: float | None = None,
+    min_accuracy: float | None = None,
+    against: Any = None,
+    max_drop: float | None = None,
+    max_label_share: float = ONE_LABEL_SHARE,
+    baseline: str | None = None,
+    **log_options: Any,
+) -> pd.DataFrame:
+    """One row per model, data set and check. `margin` is negative by as much as a check failed.
+
+    Thresholds are shares from 0 to 1. An undefined value fails, and so does a broken model.
+    """
+    _require_shares(
+        min_consistency=min_consistency, max_harmful_flips=max_harmful_flips, min_accuracy=min_accuracy,
+        max_drop=max_drop, max_label_share=max_label_share,
+    )  # fmt: skip
+    if against is None and max_drop is not None:
+        raise JostleError("--max-drop needs --against, the earlier run")
+    table = load_predictions(*sources, baseline=baseline, **log_options)
+    earlier = None if against is None else load_predictions(against, baseline=baseline, **log_options)
+    if earlier is not None and not earlier["dataset"].isin(table["dataset"]).all():
+        gone = min(set(earlier["dataset"]) - set(table["dataset"]))
+        log.warning(f"the earlier run has data sets that this one lacks, such as {gone}")
+    rows = []
+    for row in summarise(table).to_dict("records"):
+        found = list(health(row, max_label_share))
+        if min_accuracy is not None:
+            found.append(_at_least(row, "accuracy", min_accuracy))
+        if min_consistency is not None:
+            found.append(_at_least(row, "consistency", min_consistency))
+        if max_harmful_flips is not None:
+            found.append(_harmful_flips(row, max_harmful_flips))
+        if earlier is not None:
+            found += _drops(row, table, earlier, max_drop or 0.0)
+        rows += [{"model": row["model"], "dataset": row["dataset"]} | verdict for verdict in found]
+    return pd.DataFrame(rows)
+
+
+def health(row: Row, max_label_share: float = ONE_LABEL_SHARE) -> Iterator[Verdict]:
+    """The checks that a broken model fails, however consistent it is. Each is made where it can be."""
+    fault = "most replies hold no answer" if row["n_items"] else "every item was left out"
+    yield _verdict("readable answers", 1 - row["unreadable_share"], "at least", LEAST_READABLE, fault=fault)
+    if pd.notna(row["option_mass"]):
+        fault = "almost no probability falls on the options"
+        yield _verdict("probability on options", row["option_mass"], "at least", LOW_OPTION_MASS, fault=fault)
+    gold, chosen = row["top_gold_share"], row["top_answer_share"]
+    # Where the gold itself is lopsided, only a model that never says anything else is suspect.
+    gold_varies = gold < ONE_LABEL_SHARE or gold < chosen == 1
+    if pd.notna(chosen) and (gold_varies if pd.notna(gold) else row["n_items"] >= FEW_ITEMS):
+        fault = "one label is given to nearly everything"
+        yield _verdict("most chosen label", chosen, "at most", max_label_share, fault=fault)
+
+
+def format_checks(checks: pd.DataFrame) -> str:
+    """One line for each check, with the failures last, where a CI log ends."""
+    lines = []
+    for row in checks.sort_values("passed", ascending=False, kind="stable").itertuples():
+        outcome = "undefined" if pd.isna(row.value) else f"{row.value:.4g}"
+        outcome += f", must be {row.rule} {row.threshold:g}"
+        outcome += f", off by {-row.margin:.4g}" if row.margin < 0 else ""
+        outcome += f" ({row.note})" if row.note else ""
+        lines.append(
+            f"{'ok  ' if row.passed else 'FAIL'}  {row.model} on {row.dataset}: {row.check} {outcome}"
+        )
+    lines.append(f"{(~checks['passed']).sum()} of {len(checks)} checks failed")
+    return "\n".join(map(printable, lines))
+
+
+def _require_shares(**thresholds: Any) -> None:
+    for name, value in thresholds.items():
+        if value is not None and (
+            isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1
+        ):
+            raise JostleError(
+                f"--{name.replace('_', '-')} is a share from 0 to 1 (0.05 for 5%), not {value!r}"
+            )
+
+
+def _verdict(
+    name: str, value: float, rule: str, threshold: float, note: str = "", fault: str = ""
+) -> Verdict:
+    # Rounded, so that a value on the threshold passes whatever its last bit.
+    margin = round(value - threshold if rule == "at least" else threshold - value, 9) + 0.0
+    found = {"check": name, "value": value, "rule": rule, "threshold": float(threshold), "margin": margin}
+    return found | {"passed": bool(margin >= 0), "note": note if margin >= 0 else fault or note}
+
+
+def _why_undefined(row: Row, needs_gold: bool) -> str:
+    if not row["n_items"]:
+        return "every item was left out"
+    return (
+        "there are no gold answers"
+        if needs_gold and pd.isna(row["accuracy"])
+        else "there is one configuration"
+    )
+
+
+def _at_least(row: Row, measure: str, threshold: float) -> Verdict:
+    value, low, high = (row[measure + end] for end in ("", "_low", "_high"))
+    note = f"{row['n_items']} items" + (f", 95% interval {low:.3f} to {high:.3f}" if pd.notna(low) else "")
+    note = note if pd.notna(value) else _why_undefined(row, measure == "accuracy")
+    return _verdict(measure, value, "at least", threshold, note)
+
+
+def _harmful_flips(row: Row, threshold: float) -> Verdict:
+    """The worst configuration decides: an average could be diluted by adding harmless ones."""
+    counts = {name: flips["harmful"] for name, flips in row["flips"].items() if flips["harmful"] is not None}
+    if not counts:
+        return _verdict("harmful flips", math.nan, "at most", threshold, _why_undefined(row, True))
+    worst = max(counts, key=counts.__getitem__)
+    note = f"{counts[worst]} of {row['n_items']} items" + (f" under {worst}" if counts[worst] else "")
+    return _verdict("harmful flips", counts[worst] / row["n_items"], "at most", threshold, note)
+
+
+def _drops(row: Row, table: pd.DataFrame, earlier: pd.DataFrame, threshold: float) -> Iterator[Verdict]:
+    """Each measure that the earlier run has, on the items and configurations that both runs share."""
+    now = table[table["model"].eq(row["model"]) & table["dataset"].eq(row["dataset"])]
+    then = earlier[earlier["dataset"].eq(row["dataset"])]
+    if then["model"].nunique() > 1:  # a lone earlier model is the predecessor, whatever its name
+        then = then[then["model"].eq(row["model"])]
+    defined = [then["score"].notna().any(), then["config"][~then["is_rerun"]].nunique() > 1]
+    if not any(defined):
+        lack = "has neither gold answers nor two configurations" if len(then) else "has no such results"
+        yield _verdict("drop", math.nan, "at most", threshold, f"the earlier run {lack}")
+    both = pd.concat([then.assign(model="earlier"), now.assign(model="later")], ignore_index=True)
+    for measure in (measure for measure, wanted in zip(MEASURES, defined, strict=True) if wanted):
+        try:
+            with quietly():
+                pair = compare_models(both, measure).iloc[0]
+        except JostleError:
+            drop = math.nan
+            note = (
+                "the runs share too little"
+                if pd.notna(row[measure])
+                else _why_undefined(row, measure == "accuracy")
+            )
+        else:
+            drop, before, after = pair["difference"], pair[f"{measure}_a"], pair[f"{measure}_b"]
+            note = f"{before:.3f} to {after:.3f} on {pair['n_items']} shared items, p = {pair['p_value']:.2g}"
+        yield _verdict(f"{measure} drop", drop, "at most", threshold, note)

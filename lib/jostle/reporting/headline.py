@@ -1,0 +1,62 @@
+"""The headline numbers, from whatever holds predictions."""
+
+from typing import Any
+
+import pandas as pd
+
+from jostle.analysis.summary import summarise
+from jostle.core.messages import printable
+from jostle.readers import load_predictions
+
+MEASURES = {
+    "accuracy": "accuracy",
+    "consistency": "consistency",
+    "rerun_consistency": "consistency of reruns",
+    "expected_rerun_consistency": "same prompt, expected",
+    "random_baseline": "random baseline",
+    "pdr": "performance drop (pdr)",
+}
+FLIPS = ("harmful", "beneficial", "stable_correct", "stable_wrong")
+MOST_CONFIGS_SHOWN = 8
+
+
+def summary(*sources: Any, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:
+    """One row per model and data set, from run folders, predictions tables, DataFrames or logs."""
+    return summarise(load_predictions(*sources, baseline=baseline, **log_options))
+
+
+def format_summary(summary: pd.DataFrame) -> str:
+    """A summary for the terminal: each measure with its interval, then the most harmful configurations."""
+    lines = [line for row in summary.to_dict("records") for line in (*_measures(row), *_flips(row), "")]
+    return "\n".join(map(printable, [*lines, "Brackets are 95% intervals over items."]))
+
+
+def _measures(row: dict[Any, Any]) -> list[str]:
+    left_out = f" ({row['n_left_out']} left out)" if row["n_left_out"] else ""
+    lines = [
+        f"{row['model']} on {row['dataset']}: {row['n_items']} item(s){left_out}, "
+        f"{row['n_configs']} configuration(s), baseline {row['baseline']}"
+    ]
+    for name, title in MEASURES.items():
+        if name == "expected_rerun_consistency" and row["n_reruns"]:  # real reruns say it better
+            continue
+        value, low, high = (row[name + end] for end in ("", "_low", "_high"))
+        if pd.notna(value):
+            interval = f"  [{low:.1%}, {high:.1%}]" if pd.notna([low, high]).all() else ""
+            lines.append(f"  {title:<23}{value:>7.1%}{interval}")
+        elif name in ("accuracy", "consistency"):
+            lines.append(f"  {title:<21}undefined")
+    return lines
+
+
+def _flips(row: dict[Any, Any]) -> list[str]:
+    flips = pd.DataFrame.from_dict(row["flips"], orient="index").dropna(axis="columns", how="all")
+    flips = flips[[name for name in ("changed", *FLIPS) if name in flips]]
+    if flips.empty:
+        return []
+    flips = flips.sort_values("harmful" if "harmful" in flips else "changed", ascending=False, kind="stable")
+    shown = flips.head(MOST_CONFIGS_SHOWN).rename(columns=lambda name: name.replace("_", " "))
+    lines = ["", *shown.rename_axis(columns="against the baseline").to_string().split("\n")]
+    if len(flips) > len(shown):
+        lines.append(f"and {len(flips) - len(shown)} more, which `jostle summary --json` lists")
+    return [f"  {line}".rstrip() for line in lines]

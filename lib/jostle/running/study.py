@@ -1,0 +1,151 @@
+"""A study: which models, on which items, under which design."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pandas as pd
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, field_serializer, model_validator
+
+from jostle.core.errors import JostleError
+from jostle.core.schema import Name, Positive, Schema, as_list, one_of
+from jostle.core.seeding import digest
+from jostle.core.task import Sample, Task
+from jostle.inference.spec import ModelSpec
+from jostle.perturbation.design import FACTORS, Config, expand
+from jostle.perturbation.noise import noise_name
+from jostle.sampling.columns import Columns
+from jostle.sampling.sample import builtin_name, check_source, draw, load_task
+
+
+class DatasetSpec(Schema):
+    """A data set. Sizes left out are the study's."""
+
+    name: Name
+    label: Name | None = None
+    n_items: Positive | None = None
+    max_chars: Positive | None = None
+    max_demo_chars: Positive | None = None
+    instructions: Annotated[list[str], Field(min_length=1)] | None = None
+    columns: Columns | None = None
+    data: Any = Field(None, exclude=True)  # from Python: a DataFrame or a Task
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, value: Any) -> Any:
+        if isinstance(value, Task | pd.DataFrame):
+            return {"name": value.name if isinstance(value, Task) else "data", "data": value}
+        return {"name": str(value)} if isinstance(value, str | Path) else value
+
+    @model_validator(mode="after")
+    def _known_source(self) -> Self:
+        if self.data is None:
+            check_source(self.name)
+        return self
+
+    @property
+    def title(self) -> str:
+        if self.label or self.data is not None:
+            return self.label or self.name
+        return builtin_name(self.name) or (Path(self.name).stem if Path(self.name).exists() else self.name)
+
+
+def distinct_titles(specs: list[Any]) -> list[Any]:
+    if not specs:
+        raise JostleError("the list is empty")
+    title, count = Counter(spec.title for spec in specs).most_common(1)[0]
+    if count > 1:
+        raise JostleError(f"{title} is listed {count} times; give each its own label")
+    return specs
+
+
+def check_design(design: Any) -> Any:
+    expand(design)
+    return design
+
+
+def check_reruns(value: Any) -> Any:
+    if not isinstance(value, int) or not 0 <= value <= 1000:
+        raise JostleError(f"must be true, false or a count of at most 1000, not {value!r}")
+    return value
+
+
+class Study(Schema):
+    models: Annotated[list[ModelSpec], BeforeValidator(as_list), AfterValidator(distinct_titles)]
+    datasets: Annotated[list[DatasetSpec], BeforeValidator(as_list), AfterValidator(distinct_titles)]
+    n_items: Positive | None = 100
+    design: Annotated[Any, AfterValidator(check_design)] = "grid24"
+    seed: Annotated[int, Field(strict=True)] = 0
+    chat: StrictBool | None = None
+    mode: Annotated[str, one_of(["score", "generate"])] = "score"
+    trials: Annotated[Positive, Field(le=10_000)] = 1
+    n_contexts: Positive = 5
+    reruns: Annotated[Any, AfterValidator(check_reruns)] = False
+    max_chars: Positive | None = None
+    max_demo_chars: Positive | None = None
+    max_tokens: Positive | None = None
+    system: str | None = None
+    keep_replies: StrictBool = True
+
+    @model_validator(mode="after")
+    def _factors_suit_mode(self) -> Self:
+        for config in self.configs if self.mode == "score" else ():
+            if any(FACTORS[name].writes(level) for name, level in config.changes.items()):
+                raise JostleError(f"design: {config.name} lets the model write, so it needs mode: generate")
+        return self
+
+    @field_serializer("design")
+    def _functions_by_name(self, design: Any) -> Any:
+        if isinstance(design, Mapping):
+            return {factor: self._functions_by_name(levels) for factor, levels in design.items()}
+        if isinstance(design, list | tuple):
+            return [self._functions_by_name(part) for part in design]
+        return noise_name(design) if callable(design) else design
+
+    @cached_property
+    def configs(self) -> list[Config]:
+        return expand(self.design)
+
+    @cached_property
+    def rerun_configs(self) -> dict[str, Config]:
+        """The rerun control: the baseline prompt again, at the design's own temperatures."""
+        count = len(self.configs) if self.reruns is True else self.reruns
+        temperatures = [self.configs[i % len(self.configs)].temperature for i in range(count)]
+        return {f"rerun-{i:02}": self.configs[0].but(temperature=t) for i, t in enumerate(temperatures, 1)}
+
+    def settings_hash(self, model: str, dataset: str) -> str:
+        """Of what the study says about one model on one data set, whichever others it lists."""
+        models = [spec for spec in self.models if spec.title == model]
+        datasets = [spec for spec in self.datasets if spec.title == dataset]
+        own = self.model_copy(update={"models": models, "datasets": datasets})
+        return digest(own.model_dump(mode="json", exclude_defaults=True))
+
+    def n_items_of(self, dataset: DatasetSpec) -> int | None:
+        """None is all of them, so a data set that leaves the key out differs from one that gives null."""
+        return dataset.n_items if "n_items" in dataset.model_fields_set else self.n_items
+
+    def resolved(self) -> dict[str, Any]:
+        """Every key with its value, such that `load_study` makes the same study of it."""
+        values = self.model_dump(mode="json")
+        for entry, dataset in zip(values["datasets"], self.datasets, strict=True):
+            entry["n_items"] = self.n_items_of(dataset)
+        return values
+
+    def sample(self, dataset: DatasetSpec) -> Sample:
+        task = load_task(dataset.name if dataset.data is None else dataset.data, dataset.columns)
+        task = replace(task, frame=task.frame.instructed(dataset.instructions))
+        drawn = draw(
+            task,
+            self.n_items_of(dataset),
+            self.seed,
+            max(config.demos for config in self.configs),
+            dataset.max_chars or self.max_chars,
+            dataset.max_demo_chars or self.max_demo_chars,
+        )
+        return replace(drawn, task=replace(drawn.task, name=dataset.title))
+
+    def samples(self) -> list[Sample]:
+        return [self.sample(dataset) for dataset in self.datasets]

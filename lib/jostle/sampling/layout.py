@@ -1,0 +1,144 @@
+"""Which column of a file of items holds what."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from jostle.core.errors import JostleError, log
+from jostle.core.messages import listing
+from jostle.sampling.columns import Columns
+from jostle.tabular.records import Records
+from jostle.tabular.values import is_empty, name_key
+
+
+def keys(names: str) -> tuple[str, ...]:
+    return tuple(map(name_key, names.split()))
+
+
+# For each role, tiers of names: a later tier counts only where no earlier one is found.
+QUESTION = keys("question questions question_text query problem")
+CLASS = keys("label labels class sentiment intent gold_label true_label")
+ANSWER = keys("answer answers answer_key gold gold_answer correct_answer right_answer correct_option target")
+NAMES = {
+    "text": (
+        QUESTION + keys("prompt input text sentence review"),
+        keys("stem q utterance message comment tweet content statement instruction ctx goal"),
+    ),
+    "gold": (
+        ANSWER + CLASS + keys("ground_truth expected expected_answer expected_output"),
+        keys("answer_index answer_idx answer_letter correct_index correct_choice correct key ideal"),
+        keys("solution reference output"),
+    ),
+    "id": (keys("id"), keys("item_id question_id qid uid uuid sample_id example_id record_id")),
+    "group": (keys("group"), keys("subject"), keys("category"), keys("topic"), keys("domain")),
+    "choices": (keys("choices options answer_choices answer_options endings alternatives candidates"),),
+}
+CONTEXT = keys("passage context paragraph article story premise document background")
+REWORDING = r"(question|text)?(rewordings?|reworded|paraphrases?|paraphrased|rephrased)(question|text)?\d*"
+DISTRACTOR = r"(distractors?|(incorrect|wrong)(answers?|option)?)\d*"
+OPTION = r"(|option|choice|opt|op|answer|ans|ending|alternative|sol)([a-z]|\d{1,3})"
+
+
+@dataclass(frozen=True)
+class Layout:
+    text: str
+    context: list[str]
+    choices: list[str]
+    distractors: list[str]  # wrong options, where the right one is in the gold column
+    gold: str | None
+    id: str | None
+    group: str | None
+    rewordings: list[str]
+
+
+def header_names(columns: Columns) -> set[str]:
+    """The names that mark a row as the header."""
+    return {key for tiers in NAMES.values() for tier in tiers for key in tier} | {
+        *CONTEXT,
+        *map(name_key, _given(columns)),
+    }
+
+
+def _given(columns: Columns) -> list[str]:
+    lists = [*(columns.context or ()), *(columns.choices or ()), *(columns.rewordings or ())]
+    return [name for name in (columns.text, columns.gold, columns.id, columns.group, *lists) if name]
+
+
+def option_columns(names: Iterable[str]) -> list[str]:
+    """Columns such as A, B, C or option_1, option_2, in order."""
+    families: dict[str, dict[int, str]] = {}
+    for name in names:
+        if match := re.fullmatch(OPTION, name_key(name)):
+            rank = int(match[2]) if match[2].isdigit() else ord(match[2]) - ord("a") + 1
+            families.setdefault(match[1] + str(match[2].isdigit()), {})[rank] = name
+    family = max(families.values(), key=len, default={})
+    ranks = sorted(family)
+    run = [rank for at, rank in enumerate(ranks) if rank == ranks[0] + at]
+    if len(ranks) > 1 and (ranks[0] == 2 or (ranks[0] < 2 and run[-1] + 2 in family)):
+        raise JostleError(f"an option's column is missing among {', '.join(family[r] for r in ranks)}")
+    return [family[rank] for rank in run] if len(run) > 1 and run[0] < 2 else []
+
+
+def find_layout(records: Records, columns: Columns) -> Layout:
+    """The user's word first, then the usual names. An empty name or list turns a role off."""
+    taken = {records.named(name) for name in _given(columns)}
+    free = [
+        name for name, cells in records.columns.items() if name not in taken and not all(map(is_empty, cells))
+    ]
+
+    def claim(found: list[str]) -> list[str]:
+        free[:] = [name for name in free if name not in found]
+        return found
+
+    def matching(pattern: str) -> list[str]:
+        return [name for name in free if re.fullmatch(pattern, name_key(name))]
+
+    def one(role: str, given: str | None) -> str | None:
+        if given is not None:
+            return records.named(given) if given else None
+        for tier in NAMES[role]:
+            if len(found := matching("|".join(tier))) > 1:
+                raise JostleError(
+                    f"{records.name}: both {found[0]!r} and {found[1]!r} could hold the {role}; "
+                    f"choose with --{role}-column"
+                )
+            if found:
+                return claim(found)[0]
+        return None
+
+    def several(given: tuple[str, ...] | None, pattern: str) -> list[str]:
+        return claim(matching(pattern)) if given is None else [records.named(name) for name in given]
+
+    text = one("text", columns.text)
+    if text is None:
+        raise JostleError(
+            f"{records.name}: no column of questions or texts, or an empty one, among {records.listing()}; "
+            "name it with --text-column"
+        )
+    choices = [records.named(name) for name in columns.choices or ()]
+    if columns.choices is None and not (columns.classes or columns.kind):
+        listed = one("choices", None)
+        try:
+            choices = [listed] if listed else claim(option_columns(records.columns.keys() - taken - {text}))
+        except JostleError as error:
+            raise JostleError(f"{records.name}: {error}; name them with --choices-column") from error
+    gold = one("gold", columns.gold)
+    if columns.gold is None and not (gold or choices or name_key(text) in QUESTION):
+        gold = next(iter(claim(matching("category"))), None)
+    has_distractors = gold and not choices and columns.choices is None and not columns.kind
+    layout = Layout(
+        text=text,
+        context=several(columns.context, "|".join(CONTEXT)),
+        choices=choices,
+        distractors=sorted(claim(matching(DISTRACTOR))) if has_distractors else [],
+        gold=gold,
+        id=one("id", columns.id),
+        group=one("group", columns.group),
+        rewordings=sorted(several(columns.rewordings, REWORDING), key=lambda name: (len(name), name)),
+    )
+    if free:
+        log.warning(
+            f"{records.name}: not shown to the model and not used: {listing(list(map(repr, free)), 12)} "
+            "(see --context-column, --choices-column and --gold-column)"
+        )
+    return layout

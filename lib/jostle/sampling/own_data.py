@@ -1,0 +1,222 @@
+"""A user's file, DataFrame or hub data set as a task."""
+
+import difflib
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from jostle.core.errors import JostleError, log
+from jostle.core.secrecy import is_secret
+from jostle.core.seeding import digest
+from jostle.core.task import Task
+from jostle.core.types import Item
+from jostle.sampling.columns import Columns
+from jostle.sampling.frames import CLASSIFICATION, FREE_FORM, MULTIPLE_CHOICE
+from jostle.sampling.gold import gold_indices
+from jostle.sampling.layout import CLASS, Layout, find_layout, header_names
+from jostle.tabular.files import check_limit
+from jostle.tabular.records import Records, from_dicts, read_records
+from jostle.tabular.values import (
+    as_list,
+    as_text,
+    brief,
+    fold,
+    labelled_options,
+    letter_index,
+    name_key,
+    usual_spellings,
+    whole_number,
+)
+
+MAX_ITEM_CHARACTERS = 1_000_000
+MAX_OPTIONS = 200
+CLOSED_ANSWERS = ({"yes", "no"}, {"true", "false"}, {"yes", "no", "maybe"})
+HUB_NAME = r"(?!.*\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|xls[xm]?)$)\w[\w.-]*/[\w.-]+"
+
+Options = tuple[str, ...]
+
+
+def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> Task:
+    """The items of a file, a DataFrame or a hub data set (`owner/name`), one for each row, in order."""
+    columns = Columns.of(columns)
+    name, records = _open(source, columns)
+    layout = find_layout(records, columns)
+    texts, rewordings = _texts(records, layout)
+    answers = records.read(layout.gold, _one_answer) if layout.gold else [""] * len(texts)
+    if layout.gold and "" in answers:
+        first = records.place(answers.index(""))
+        log.warning(f"{records.name}: {answers.count('')} item(s) have no right answer, the first on {first}")
+
+    options: list[Options] = [()] * len(texts)
+    labels, frame = options, FREE_FORM
+    if layout.choices:
+        frame, (options, labels) = MULTIPLE_CHOICE, _options(records, layout.choices, columns.separator)
+    elif layout.distractors:
+        frame, options = MULTIPLE_CHOICE, _among_distractors(records, layout, texts, answers)
+    elif classes := columns.classes or _classes(records, layout, answers, columns.kind):
+        frame, options = CLASSIFICATION, [classes] * len(texts)
+    if not (layout.choices or columns.classes):
+        columns = columns.model_copy(update={"gold_as": "text"})
+    elif not columns.gold_as and name_key(layout.gold).endswith(("index", "idx")):
+        columns = columns.model_copy(update={"gold_as": "index"})
+
+    golds: list[Any] = [answer or None for answer in answers]
+    if frame is not FREE_FORM:
+        _check_options(records, options)
+        golds = gold_indices(records, answers, options, labels, columns)
+    groups = records.read(layout.group, as_text) if layout.group else [""] * len(texts)
+    usual = usual_spellings(groups)
+    ids = records.read(layout.id, as_text) if layout.id else [None] * len(texts)
+    items = tuple(map(Item, texts, options, golds, [usual[g] or None for g in groups], rewordings, ids))
+    _check_items(records, items)
+    return Task(name, frame, items, secret=is_secret(name, *records.columns))
+
+
+def _open(source: Any, columns: Columns) -> tuple[str, Records]:
+    if isinstance(source, pd.DataFrame):
+        return "data", read_records(source, (), columns)
+    if not isinstance(source, str | os.PathLike):
+        kind = type(source).__name__
+        raise JostleError(f"expected a path, a pandas DataFrame or a hub data set, not a {kind}")
+    path = Path(source).expanduser()
+    if isinstance(source, str) and re.fullmatch(HUB_NAME, source, re.IGNORECASE) and not path.exists():
+        from jostle.tabular.hub import hub_rows
+
+        rows = hub_rows(source, columns.hub_config or "default", columns.split or "test")
+        return path.name, from_dicts(source, list(rows))
+    return path.stem, read_records(path, header_names(columns), columns)
+
+
+def _one_answer(cell: Any) -> str:
+    if isinstance(cell, list) and len(cell) > 1:
+        raise JostleError(f"{len(cell)} right answers are listed; an item can have only one")
+    return as_text(next(iter(cell), None) if isinstance(cell, list) else cell)
+
+
+def _texts(records: Records, layout: Layout) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Each item's text and its rewordings, all with the same passage before them."""
+
+    def wordings(cell: Any) -> list[str]:
+        listed = as_list(cell)
+        return [as_text(text) for text in (listed if isinstance(listed, list | tuple) else [cell])]
+
+    contexts = [records.read(column, as_text) for column in layout.context]
+    others = [records.read(column, wordings) for column in layout.rewordings]
+    texts, rewordings = [], []
+    for row, text in enumerate(records.read(layout.text, as_text)):
+        if not text:
+            raise records.error(row, f"the column {layout.text!r} is empty")
+        before = "".join(f"{column[row]}\n\n" for column in contexts if column[row])
+        texts.append(before + text)
+        rewordings.append(tuple(before + other for column in others for other in column[row] if other))
+    return texts, rewordings
+
+
+def _options(
+    records: Records, names: list[str], separator: str | None
+) -> tuple[list[Options], list[Options]]:
+    """Each row's options, and the labels that the file gives them."""
+    if len(names) > 1:
+        rows = list(zip(*(records.read(name, as_text) for name in names), strict=True))
+        if short := [row for row, options in enumerate(rows) if not options[-1]]:
+            first = records.place(short[0])
+            log.warning(
+                f"{records.name}: {len(short)} item(s) have no option {names[-1]!r}, first on {first}"
+            )
+        # Bare numbers as column names do not say where the answers start counting.
+        labels = () if names[0].isdigit() else tuple(names)
+        return [_without_padding(options) for options in rows], [labels] * len(rows)
+
+    if not separator:
+        plain = [cell for cell in map(as_list, records.columns[names[0]]) if isinstance(cell, str)]
+        separator = next((mark for mark in "|\n;" if any(mark in cell for cell in plain)), None)
+
+    def parse(cell: Any) -> tuple[Options, Options]:
+        listed = as_list(cell)
+        if not isinstance(listed, list | tuple | dict):
+            if not separator and as_text(cell):
+                raise JostleError(f"{brief(cell)} is not a list; say what parts its options with --separator")
+            listed = as_text(cell).split(separator)
+        options, labels = labelled_options(listed)
+        return _without_padding(tuple(map(as_text, options))), tuple(map(as_text, labels))
+
+    parsed = records.read(names[0], parse)
+    return [options for options, _ in parsed], [labels for _, labels in parsed]
+
+
+def _without_padding(options: Options) -> Options:
+    return options[: max((at for at, option in enumerate(options, start=1) if option), default=0)]
+
+
+def _among_distractors(
+    records: Records, layout: Layout, texts: list[str], answers: list[str]
+) -> list[Options]:
+    """The right answer has a column of its own, so the content decides the order."""
+    wrong, _ = _options(records, layout.distractors, None)
+    return [
+        tuple(sorted((answer, *others), key=lambda option: digest(text, option)))
+        for text, answer, others in zip(texts, answers, wrong, strict=True)
+    ]
+
+
+def _classes(records: Records, layout: Layout, answers: list[str], kind: str | None) -> Options:
+    """The classes that the answers come from; none where they are free-form."""
+    given = [answer for answer in answers if answer]
+    classes = tuple(sorted(set(usual_spellings(given).values()), key=fold))
+    numbered = all(whole_number(name) is not None for name in classes)
+    if kind is None and classes:
+        if all(len(name) == 1 and letter_index(name) in range(10) for name in classes):
+            raise JostleError(
+                f"{records.name}: the answers are letters, but no options were found among "
+                f"{records.listing()}; give --choices-column, or --kind if there are none"
+            )
+        repeat = not numbered and len(classes) <= min(20, len(given) / 3)
+        closed = set(map(fold, classes)) in CLOSED_ANSWERS
+        if closed or repeat or name_key(layout.gold) in (*CLASS, "category"):
+            kind = "classification"
+    if kind != "classification":
+        return ()
+    if not 2 <= len(classes) <= MAX_OPTIONS:
+        raise JostleError(
+            f"{records.name}: found {len(classes)} class(es), not 2 to {MAX_OPTIONS}; "
+            "list them with --classes, or give --kind free-form"
+        )
+    if numbered:
+        log.warning(f"{records.name}: the classes are bare numbers; name them in order with --classes")
+    for rare in (name for name in classes if given.count(name) == 1 and not numbered):
+        if near := difflib.get_close_matches(rare, set(classes) - {rare}, n=1, cutoff=0.85):
+            place = records.place(answers.index(rare))
+            log.warning(f"{records.name}, {place}: {rare!r} is read as a class; is it a typo of {near[0]!r}?")
+    return classes
+
+
+def _check_options(records: Records, options: list[Options]) -> None:
+    for row, listed in enumerate(options):
+        if "" in listed:
+            raise records.error(row, f"option {listed.index('') + 1} of {len(listed)} is empty")
+        if not 2 <= len(listed) <= MAX_OPTIONS:
+            raise records.error(row, f"{len(listed)} option(s), where an item needs 2 to {MAX_OPTIONS}")
+
+
+def _check_items(records: Records, items: tuple[Item, ...]) -> None:
+    first_row: dict[object, int] = {}
+    for row, item in enumerate(items):
+        longest = max([item.n_chars, *map(len, item.rewordings)])
+        check_limit(f"{records.name}, {records.place(row)},", longest, MAX_ITEM_CHARACTERS, "characters")
+        if item.own_id == "":
+            raise records.error(row, "the id is empty; fill it in, or do without ids: --id-column ''")
+        if item.own_id and (first := first_row.setdefault(item.own_id, row)) != row:
+            raise records.error(
+                row,
+                f"the id {brief(item.id)} is also on {records.place(first)}; "
+                "name another column with --id-column, or none with --id-column ''",
+            )
+        first = first_row.setdefault((item.text, item.choices), row)
+        if fold(item.gold_text or "") != fold(items[first].gold_text or ""):
+            clash = f"the same item is on {records.place(first)} with another right answer"
+            if not item.own_id:
+                raise records.error(row, f"{clash}; correct one, or tell them apart with --id-column")
+            log.warning(records.error(row, f"{clash}; both are kept"))

@@ -1,0 +1,1 @@
+"""A file of any format, into rows of text."""

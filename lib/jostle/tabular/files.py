@@ -1,0 +1,132 @@
+"""Bytes to text and text to JSON, within limits."""
+
+import codecs
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jostle.core.errors import JostleError, log, one_line
+
+MAX_BYTES = 1_000_000_000  # of one file, unpacked
+MAX_ROWS = 5_000_000
+MAX_NESTING = 100
+
+# UTF-32 first: its mark starts with UTF-16's.
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+def check_limit(where: object, amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise JostleError(f"{where} has {amount:,} {unit}; the limit is {limit:,}")
+
+
+def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise JostleError(f"{path} is not a file" if path.exists() else f"{path}: no such file or folder")
+    if not path.stat().st_size:
+        raise JostleError(f"{path} is empty")
+    check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+
+
+@contextmanager
+def reading(where: object, kind: str) -> Iterator[None]:
+    """Turns whatever a damaged file makes its parser raise into one line."""
+    try:
+        yield
+    except JostleError:
+        raise
+    except Exception as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else one_line(error)
+        raise JostleError(f"cannot read {where} as {kind}: {cause}") from error
+
+
+def open_archive(path: Path) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(path)
+    check_limit(path, max(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes unpacked")
+    return archive
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A file's text, with every kind of line end as a line feed and no code fence around it."""
+    check_file(path)
+    with reading(path, "text"):
+        data = path.read_bytes()
+        encoding = encoding or _encoding_of(data, path)
+        text = data.decode(encoding).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := re.fullmatch(r"```\w* *(\n.*\n)```\s*", text, re.DOTALL):
+        text = fenced[1]
+    if not text.strip():
+        raise JostleError(f"{path} is empty")
+    return text
+
+
+def _encoding_of(data: bytes, path: Path) -> str:
+    for mark, encoding in BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    if data.startswith((b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise JostleError(f"{path} is not text; unpack it, or give it its true extension (.xlsx, .parquet)")
+    even, odd = data[0:40:2].count(0), data[1:40:2].count(0)
+    if max(even, odd) > 5:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        # Western text has its accents one or two at a time, and they never happen to be UTF-8.
+        if re.search(rb"[\xa1-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[\xc2\xc3][\x80-\xbf]|\xe2\x80", data):
+            raise JostleError(
+                f"{path}, line {line}: neither UTF-8 nor Windows-1252; save it as UTF-8, or give --encoding"
+            ) from error
+        log.warning(f"{path} is not UTF-8 (line {line}); read as Windows-1252, which --encoding overrides")
+        return "cp1252"
+    return "utf-8"
+
+
+def json_values(text: str, where: object, *, exact: bool = False) -> Iterator[tuple[int, Any]]:
+    """Each value of a JSON or JSON lines text, with its first line. `exact` keeps `1.10` as text."""
+    decoder = json.JSONDecoder(
+        parse_float=str if exact else None, object_pairs_hook=_without_repeats if exact else None
+    )
+    gap = re.compile(r"(?:\s+|//.*)*+")
+    line, start, end = 1, 0, 0
+    while (found := gap.match(text, end)) and found.end() < len(text):
+        line, start = line + text.count("\n", start, found.end()), found.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            # A JSON line that is cut short is only noticed on the next one.
+            at = line if line > 1 and error.colno == 1 else error.lineno
+            raise JostleError(f"{where}, line {at}: not valid JSON ({error.msg})") from error
+        except RecursionError:
+            raise JostleError(f"{where}, line {line}: nested over {MAX_NESTING} levels deep") from None
+        except ValueError as error:
+            raise JostleError(f"{where}, from line {line}: {one_line(error)}") from error
+        if text.count("[", start, end) + text.count("{", start, end) > MAX_NESTING and _too_deep(value):
+            raise JostleError(f"{where}, line {line}: nested over {MAX_NESTING} levels deep")
+        yield line, value
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"the key {max(keys, key=keys.count)!r} appears twice in one object")
+    return record
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        inside = (part.values() if isinstance(part, dict) else part for part in level)
+        level = [child for children in inside for child in children if isinstance(child, dict | list)]
+    return bool(level)

@@ -1,0 +1,33 @@
+"""Where public data comes from: its publisher, or the folder that JOSTLE_MIRROR names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from jostle.core.errors import JostleError, one_line
+from jostle.core.locations import mirrored
+
+Row = dict[str, Any]
+
+
+def parquet_rows(path: Path) -> Iterable[Row]:
+    try:
+        return pq.read_table(path).to_pylist()
+    except (OSError, ValueError) as error:
+        raise JostleError(f"cannot read {path}: {one_line(error)}") from error
+
+
+def hub_rows(repository: str, config: str, split: str) -> Iterable[Row]:
+    """One split of a data set on the Hugging Face hub."""
+    if path := mirrored("huggingface", repository, config, f"{split}.parquet"):
+        return parquet_rows(path)
+    import datasets  # slow to import, and not needed with a mirror
+
+    try:
+        return datasets.load_dataset(repository, config, split=split).to_list()
+    except Exception as error:  # the hub, its client and the file system each raise their own kinds
+        raise JostleError(
+            f"cannot load {repository} ({one_line(error)}); without hub access, set JOSTLE_MIRROR"
+        ) from error
