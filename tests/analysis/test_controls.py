@@ -140,14 +140,15 @@ def test_a_vote_outvotes_only_flips_that_its_members_do_not_share():
     ]
 
 
-def test_models_run_on_different_items_are_paired_on_the_shared_ones(caplog):
+def test_models_run_on_different_items_are_paired_on_the_shared_ones():
     a, b = scored([[1, 1]] * 12, "a"), scored([[0, 1]] * 8 + [[1, 1]] * 2, "b")
     for measure in ("accuracy", "consistency"):
         (row,) = analysis.compare_models(pd.concat([a, b]), measure).to_dict("records")
         assert (row["n_items"], row["n_unpaired"], row["difference"]) == (10, 2, 0.8)
         assert row["p_value"] == approx(2 / 2**8)
-    assert analysis.score_matrix(pd.concat([a, b])).shape == (10, 2)
-    assert "2 items left out" in caplog.text
+    scores = analysis.score_matrix(pd.concat([a, b]))
+    assert scores.shape == (10, 2)
+    assert "2 items left out" in scores.attrs["caveats"][0]
     apart = pd.concat([a, b.assign(item_id="other " + b["item_id"])])
     with pytest.raises(JostleError, match="share items"):
         analysis.compare_models(apart)

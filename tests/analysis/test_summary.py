@@ -13,12 +13,13 @@ from statsmodels.stats import contingency_tables, inter_rater, multitest
 from jostle import JostleError, analysis
 from jostle.analysis.flips import KINDS
 from jostle.analysis.uncertainty import holm, mcnemar
+from jostle.core.errors import warn_of
 
 SMALL = {"007": "A:AAA", "NA": "B:AAA", "None": "A:AB-", "x": "B:ABC"}
 
 
 def summary_of(table, **options):
-    (row,) = analysis.summarise(table, **options).to_dict("records")
+    (row,) = warn_of(analysis.summarise(table, **options)).to_dict("records")
     return row
 
 
@@ -95,7 +96,8 @@ def test_closed_forms_with_ragged_options():
 
 
 def test_no_probability_on_the_options_is_a_warning(caplog):
-    assert summary_of(spelled(SMALL).assign(logprobs=[[-30.0, -40.0]] * 12))["option_mass"] < 1e-9
+    row = summary_of(spelled(SMALL).assign(logprobs=[[-30.0, -40.0]] * 12))
+    assert row["option_mass"] < 1e-9
     assert "almost no probability" in caplog.text
 
 
@@ -186,7 +188,7 @@ def test_each_model_has_its_own_baseline_and_gold():
         (lambda t: t.drop(columns="gold"), "no column gold"),
         (lambda t: t.drop(columns="is_baseline"), "no baseline is marked .* --baseline with one of: a, b, c"),
         (lambda t: t.assign(is_baseline=True), "several baselines"),
-        (lambda t: t.assign(is_baseline="perhaps"), "true or false, not 'perhaps'"),
+        (lambda t: t.assign(is_baseline="perhaps"), "'is_baseline', 'perhaps' is neither true nor false"),
         (lambda t: t.assign(is_rerun=True), "only reruns"),
         (lambda t: t.assign(is_rerun=t.index == 1), "only some rows of configuration 'b'"),
         (lambda t: t.assign(status="okay"), "did you mean 'ok'"),

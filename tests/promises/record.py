@@ -11,11 +11,11 @@ import shutil
 from pathlib import Path
 
 import released_studies as studies
+from jostle.design import Config
+from jostle.pipeline import parts
 from released_studies import STORED
 
 import jostle
-from jostle.design import Config
-from jostle.pipeline import parts
 
 
 def save(name, entries):

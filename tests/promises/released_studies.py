@@ -174,6 +174,7 @@ def samples():
 
 def prompts_digest(drawn, levels):
     from jostle.design import Config
+
     from jostle.perturbation.prompt import build_prompt
 
     prompts = [

@@ -6,10 +6,10 @@ import logging
 import sys
 
 import pytest
+from jostle.design import Config
 from released_studies import STORED, recorded
 
 import jostle
-from jostle.design import Config
 
 SURFACE = json.loads((STORED.parent / "released-surface.json").read_text("utf-8"))
 SIGNATURES = recorded("signatures")

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 import released_studies as studies
-
-import jostle
 from jostle.design import Config
 from jostle.seeding import rng_for
+
+import jostle
 
 REQUESTS = studies.recorded("requests")
 

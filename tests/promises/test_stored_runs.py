@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 import released_studies as studies
 from IPython.display import HTML
+from jostle.run_folder import read_manifest
 from released_studies import STORED
 
 import jostle
-from jostle.run_folder import read_manifest
 
 KEY = ["model", "dataset", "item_id", "config", "trial"]
 COLUMNS = {

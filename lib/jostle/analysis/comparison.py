@@ -8,18 +8,26 @@ import pandas as pd
 from scipy import stats
 
 from jostle.analysis import agreement
-from jostle.analysis.pivot import as_table, by_dataset, grids, labelled_grids, shared
+from jostle.analysis.pivot import (
+    Table,
+    as_table,
+    by_dataset,
+    comparable_grids,
+    grids,
+    labelled_grids,
+    shared,
+    verb,
+    with_caveats,
+)
 from jostle.analysis.uncertainty import FEW_ITEMS, holm, items_needed, mcnemar, mean_intervals
-from jostle.analysis.validation import prepare
-from jostle.core.errors import JostleError, log, unknown
+from jostle.core.errors import JostleError, unknown
 from jostle.core.grid import Grid
 
 MEASURES = ["accuracy", "consistency"]
 
 
-def compare_models(
-    table: pd.DataFrame, measure: str = "accuracy", baseline: str | None = None
-) -> pd.DataFrame:
+@verb
+def compare_models(table: Table, measure: str = "accuracy", baseline: str | None = None) -> pd.DataFrame:
     """Each pair of models per data set: `difference` is a minus b, item by item.
 
     The test is McNemar's, or a paired t-test where trials are averaged. `items_needed` would detect a true
@@ -27,32 +35,31 @@ def compare_models(
     """
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
-    rows = []
-    found = (labelled_grids if measure == "accuracy" else grids)(table, baseline)
+    rows, caveats = [], []
+    found = (labelled_grids if measure == "accuracy" else comparable_grids)(table, baseline)
     for dataset, models in by_dataset(found).items():
         for a, b in combinations(models, 2):
             if comparison := _compare(a, b, measure):
                 rows.append({"dataset": dataset, "model_a": a.model, "model_b": b.model} | comparison)
             else:
-                log.warning(f"{a.model} and {b.model} share too little of {dataset} to compare {measure}")
+                caveats.append(f"{a.model} and {b.model} share too little of {dataset} to compare {measure}")
     result = as_table(rows, "two models that share items (and for consistency, two configurations)")
     if few := (result["n_differing"] < FEW_ITEMS).sum():
-        log.warning(
+        caveats.append(
             f"in {few} comparisons fewer than {FEW_ITEMS} items differ; their intervals are too narrow"
         )
-    return result.assign(p_holm=holm(result["p_value"]))
+    return with_caveats(result.assign(p_holm=holm(result["p_value"])), caveats)
 
 
-def score_matrix(
-    table: pd.DataFrame, dataset: str | None = None, baseline: str | None = None
-) -> pd.DataFrame:
+def score_matrix(table: Table, dataset: str | None = None, baseline: str | None = None) -> pd.DataFrame:
     """Items by models: the baseline's 0/1 scores, on the items that every model has."""
-    return _across_models(table, dataset, baseline)["score"].astype(int)
+    return _across_models(grids(_one_dataset(table, dataset), baseline, keep_empty=True), "score").astype(int)
 
 
-def item_groups(table: pd.DataFrame, dataset: str | None = None) -> pd.Series:
+def item_groups(table: Table, dataset: str | None = None) -> pd.Series:
     """Each item's group (subject), by item_id. Where models disagree, the first in name order decides."""
-    rows = _one_dataset(table, dataset)
+    own = _one_dataset(table, dataset)
+    rows = pd.concat(grid.rows for grid in own) if isinstance(own, list) else own
     if "group" not in rows or rows["group"].nunique() < 2:
         raise JostleError("this analysis needs a group column with two or more subjects")
     rows = rows.sort_values("model")
@@ -60,7 +67,7 @@ def item_groups(table: pd.DataFrame, dataset: str | None = None) -> pd.Series:
 
 
 def common_failures(
-    table: pd.DataFrame, dataset: str | None = None, baseline: str | None = None, failed_by: float = 0.9
+    table: Table, dataset: str | None = None, baseline: str | None = None, failed_by: float = 0.9
 ) -> pd.DataFrame:
     """The items that at least the share `failed_by` of models get wrong, with the commonest wrong answer.
 
@@ -68,40 +75,43 @@ def common_failures(
     """
     if not 0 < failed_by <= 1:
         raise JostleError(f"failed_by is a share of the models, above 0 and up to 1, not {failed_by!r}")
-    cells = _across_models(table, dataset, baseline)
-    wrong = cells["score"].eq(0)
+    own = grids(_one_dataset(table, dataset), baseline, keep_empty=True)
+    wrong = _across_models(own, "score").eq(0)
     failed = wrong.mean(axis=1) >= failed_by
-    answers = cells["prediction"].where(wrong)[failed].stack().dropna()
+    answers = _across_models(own, "prediction").where(wrong)[failed].stack().dropna()
     counts = answers.groupby(level=0).value_counts().sort_index().sort_values(ascending=False, kind="stable")
     top = counts.rename_axis(["item_id", "top_wrong_answer"]).reset_index(level=1, name="n_agreeing")
     found = wrong[failed].sum(axis=1).to_frame("n_failed").join(top[~top.index.duplicated()])
     found["n_agreeing"] = found["n_agreeing"].fillna(0).astype(int)
-    return found.sort_values(["n_failed", "n_agreeing"], ascending=False, kind="stable")
+    found = found.sort_values(["n_failed", "n_agreeing"], ascending=False, kind="stable")
+    return with_caveats(found, wrong.attrs["caveats"])
 
 
-def _one_dataset(table: pd.DataFrame, dataset: str | None) -> pd.DataFrame:
+def _one_dataset(table: Table, dataset: str | None) -> Table:
     if not isinstance(table, pd.DataFrame) or "dataset" not in table or table.empty:
-        prepare(table)  # names the fault
-    names = table["dataset"].astype("str")
+        table = grids(table, keep_empty=True)  # or it names the fault
+    names = pd.Series(
+        [g.dataset for g in table] if isinstance(table, list) else table["dataset"], dtype="str"
+    )
     known = sorted(names.dropna().unique())
     if dataset is None and len(known) > 1:
         raise JostleError(f"the table has several data sets; name one of: {', '.join(known)}")
     if dataset is not None and dataset not in known:
         raise unknown("data set", dataset, known)
+    if isinstance(table, list):
+        return [grid for grid in table if dataset in (None, grid.dataset)]
     return table if dataset is None else table[names.eq(dataset)]
 
 
-def _across_models(table: pd.DataFrame, dataset: str | None, baseline: str | None) -> dict[str, pd.DataFrame]:
-    found = labelled_grids(_one_dataset(table, dataset), baseline)
+@verb
+def _across_models(table: Table, column: str) -> pd.DataFrame:
+    found = labelled_grids(table)
     items, _ = shared(found)
     if items.empty:
         raise JostleError(f"no item of {found[0].dataset} was answered by every model")
-    if lost := pd.concat([grid.items.to_series() for grid in found]).nunique() - len(items):
-        log.warning(f"{found[0].dataset}: {lost} items left out, which not every model answered")
-    return {
-        column: pd.DataFrame({grid.model: grid.first(column)[grid.baseline] for grid in found}, items)
-        for column in ("score", "prediction")
-    }
+    lost = pd.concat([grid.items.to_series() for grid in found]).nunique() - len(items)
+    caveats = [f"{found[0].dataset}: {lost} items left out, which not every model answered"] if lost else []
+    return with_caveats(pd.DataFrame({g.model: g.first(column)[g.baseline] for g in found}, items), caveats)
 
 
 def _compare(a: Grid, b: Grid, measure: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from jostle.analysis.pivot import Table, grids, with_caveats
 from jostle.analysis.probabilities import choice_probabilities
 from jostle.analysis.validation import prepare
 from jostle.core.errors import JostleError
@@ -12,14 +13,15 @@ from jostle.core.table import PAIR, factor_columns
 CONTEXT = ["context", "context_length", "context_position"]
 
 
-def context_shifts(table: pd.DataFrame) -> pd.DataFrame:
+def context_shifts(table: Table) -> pd.DataFrame:
     """One row per item and configuration with context, against the one that differs only in having none.
 
     `shift` is d, the change in the item's mean score. `excess` is |d| minus what |d| averages when the
     item's trials are shuffled between the two, so its mean over items is INS beyond the permutation null.
     In score mode, `expected_shift` is d from the options' probabilities, which is free of sampling noise.
     """
-    table = prepare(table)
+    caveats = [caveat for grid in table for caveat in grid.caveats] if isinstance(table, list) else []
+    table = pd.concat(grid.rows for grid in grids(table)) if isinstance(table, list) else prepare(table)
     levels = factor_columns(table)
     twin = [*PAIR, "item_id", *(factor for factor in levels if factor not in CONTEXT)]
     rows = table[~table["is_rerun"] & table["status"].ne("error") & table["score"].notna()]
@@ -44,7 +46,7 @@ def context_shifts(table: pd.DataFrame) -> pd.DataFrame:
     chance = stats.hypergeom.pmf(dealt, n + n_clean, total, n)
     null = (chance * np.abs(dealt / n - (total - dealt) / n_clean)).sum(axis=0)
     expected = cells.pop("expected") - cells.pop("expected_clean")
-    return cells.assign(shift=shift, excess=np.abs(shift) - null, expected_shift=expected)
+    return with_caveats(cells.assign(shift=shift, excess=abs(shift) - null, expected_shift=expected), caveats)
 
 
 def _expected_scores(rows: pd.DataFrame) -> np.ndarray | float:

@@ -6,7 +6,13 @@ from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from jostle.analysis.pivot import as_table, by_dataset, labelled_grids
+from jostle.analysis.pivot import (
+    Table,
+    as_table,
+    by_dataset,
+    labelled_grids,
+    verb,
+)
 from jostle.analysis.uncertainty import holm, mean_intervals
 from jostle.core.grid import Grid
 from jostle.core.table import factor_columns
@@ -14,7 +20,8 @@ from jostle.core.table import factor_columns
 NEEDS = "two or more configurations and items, with scores that vary"
 
 
-def anova(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def anova(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """The paper's ANOVA, types II and III, per data set: main effects and their pairwise interactions.
 
     It takes every row as independent, though configurations share items. Conclude from `repeated_anova`.
@@ -36,7 +43,8 @@ def anova(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
     return as_table(rows, NEEDS)
 
 
-def repeated_anova(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def repeated_anova(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """Each factor's main effect with items as the subjects, per model and data set.
 
     `p_value` has the Greenhouse-Geisser correction, and `p_holm` corrects over the whole result.
@@ -51,7 +59,8 @@ def repeated_anova(table: pd.DataFrame, baseline: str | None = None) -> pd.DataF
     return result.assign(p_holm=holm(result["p_value"]))
 
 
-def factor_effects(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def factor_effects(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """Accuracy at each level minus accuracy at the baseline's level, averaged over the other factors."""
     rows = []
     for grid in labelled_grids(table, baseline):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jostle.analysis.pivot import as_table, grids
+from jostle.analysis.pivot import Table, as_table, comparable_grids, verb
 from jostle.analysis.uncertainty import holm, mcnemar, mean_intervals, wilson
 from jostle.core.grid import Grid
 
@@ -20,7 +20,7 @@ def changed(answers: pd.DataFrame) -> np.ndarray:
 
 def flip_masks(grid: Grid) -> dict[str, np.ndarray]:
     """For each kind of flip, items by the other configurations. Without gold answers, only `changed`."""
-    masks = {"changed": changed(grid.answers)}
+    masks = {"changed": changed(grid.answers) & grid.comparable}
     if not grid.labelled:
         return masks
     right = grid.scores.to_numpy() == 1
@@ -42,13 +42,14 @@ def flip_counts(grid: Grid) -> dict[str, dict[str, Any]]:
     }
 
 
-def flip_table(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def flip_table(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """One row per model, data set and other configuration: the flips, beside the change in accuracy.
 
     Shares of items have Wilson intervals. `p_holm` corrects within one model and data set.
     """
     rows = []
-    for grid in grids(table, baseline):
+    for grid in comparable_grids(table, baseline):
         n, scores = len(grid.items), grid.scores.to_numpy()
         changes = mean_intervals(scores[:, 1:] - scores[:, :1]) if len(grid.configs) > 1 else []
         for (config, counts), change in zip(flip_counts(grid).items(), changes, strict=True):

@@ -5,7 +5,7 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import flip_masks
-from jostle.analysis.pivot import as_table, grids
+from jostle.analysis.pivot import Table, as_table, comparable_grids, verb
 from jostle.analysis.probabilities import margins, option_logprobs
 from jostle.analysis.uncertainty import mean_interval
 from jostle.core.errors import JostleError
@@ -13,10 +13,11 @@ from jostle.core.errors import JostleError
 OUTCOMES = ["always wrong", "varies", "always right"]
 
 
-def item_stability(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def item_stability(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """One row per model, data set and item. Sort by `pairwise_agreement` for the least stable."""
     parts = []
-    for grid in grids(table, baseline):
+    for grid in comparable_grids(table, baseline):
         scores, masks, logprobs = grid.scores.to_numpy(), flip_masks(grid), option_logprobs(grid)
         outcome = np.take(OUTCOMES, scores.any(axis=1).astype(int) + scores.all(axis=1))
         columns = grid.names | {
@@ -35,7 +36,8 @@ def item_stability(table: pd.DataFrame, baseline: str | None = None) -> pd.DataF
     return pd.concat(parts, ignore_index=True)
 
 
-def score_std_distribution(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def score_std_distribution(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """How many items have each score_std, with the always right and the always wrong kept apart."""
     items = item_stability(table, baseline).dropna(subset="score_std").round({"score_std": 9})
     if items.empty:
@@ -43,13 +45,14 @@ def score_std_distribution(table: pd.DataFrame, baseline: str | None = None) -> 
     return items.groupby(["model", "dataset", "outcome", "score_std"]).size().reset_index(name="n_items")
 
 
-def consistency_curve(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def consistency_curve(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """Consistency under 2, 3, ... C configurations, averaged exactly over every subset of that size."""
     rows = [
         grid.names
         | {"n_configs": k, "n_items": len(grid.items)}
         | mean_interval(agreement.agreement(grid.answers, k)).named("consistency")
-        for grid in grids(table, baseline)
+        for grid in comparable_grids(table, baseline)
         for k in range(2, len(grid.configs) + 1)
     ]
     return as_table(rows, "two or more configurations")

@@ -1,36 +1,86 @@
 """From the predictions table to a Grid for each model and data set."""
 
-from collections.abc import Sequence
-from functools import reduce
-from typing import Any
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import reduce, wraps
+from typing import Any, ParamSpec, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from jostle.analysis.validation import prepare
-from jostle.core.errors import JostleError, log
+from jostle.core.errors import JostleError
 from jostle.core.grid import Grid
 from jostle.core.table import PAIR
 
+Table: TypeAlias = pd.DataFrame | list[Grid]  # predictions, or what `grids` made of them
+Arguments = ParamSpec("Arguments")
+OPEN_REPLIES = (
+    "nothing has compared these open replies by meaning, so no agreement is measured; "
+    "pass --grader judge:MODEL, or --grader text or number for short answers"
+)
 
-def grids(table: pd.DataFrame, baseline: str | None = None, keep_empty: bool = False) -> list[Grid]:
-    """One Grid per model and data set. Items that cannot be compared are left out, with a warning."""
-    table = prepare(table, baseline)
-    starts = np.flatnonzero(table[PAIR].ne(table[PAIR].shift()).any(axis=1))
-    found = [_grid(table.iloc[a:b]) for a, b in zip(starts, [*starts[1:], len(table)], strict=True)]
+
+def grids(table: Table, baseline: str | None = None, keep_empty: bool = False) -> list[Grid]:
+    """One Grid per model and data set. Items that cannot be compared are left out, as its `caveats` say.
+
+    Every verb takes this list in place of the table, which is then checked and pivoted only once.
+    """
+    if isinstance(table, list) and table and all(isinstance(grid, Grid) for grid in table):
+        found, baselines = table, {grid.baseline for grid in table}
+        if baseline not in (None, *baselines) or any(baseline in grid.configs[1:] for grid in found):
+            raise JostleError(f"these grids have another baseline; give {baseline!r} to grids()")
+    else:
+        rows = prepare(table, baseline)
+        caveats = rows.attrs.pop("caveats")
+        starts = np.flatnonzero(rows[PAIR].ne(rows[PAIR].shift()).any(axis=1))
+        ends = [*starts[1:], len(rows)]
+        found = [_explained(_grid(rows.iloc[a:b]), caveats) for a, b in zip(starts, ends, strict=True)]
     if all(grid.rows.empty for grid in found):
         raise JostleError(f"no item is left to analyse ({_losses(found[0])})")
-    for grid in found:
-        if grid.left_out:
-            log.warning(_losses(grid))
     return [grid for grid in found if keep_empty or not grid.rows.empty]
 
 
-def labelled_grids(table: pd.DataFrame, baseline: str | None = None) -> list[Grid]:
+def labelled_grids(table: Table, baseline: str | None = None) -> list[Grid]:
     """The grids that have gold answers, for analyses of scores."""
     if found := [grid for grid in grids(table, baseline) if grid.labelled]:
         return found
     raise JostleError("this analysis needs gold answers, and the table has none")
+
+
+def comparable_grids(table: Table, baseline: str | None = None) -> list[Grid]:
+    """The grids whose answers can be compared, for analyses of agreement."""
+    if found := [grid for grid in grids(table, baseline) if grid.comparable]:
+        return found
+    raise JostleError(OPEN_REPLIES)
+
+
+def with_caveats(result: pd.DataFrame, caveats: Iterable[str]) -> pd.DataFrame:
+    result.attrs["caveats"] = list(dict.fromkeys(caveats))
+    return result
+
+
+def verb(analyse: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
+    """Pivots the function's `table` once, and puts the grids' caveats before those of its result."""
+
+    @wraps(analyse)
+    def on_grids(*args: Arguments.args, **kwargs: Arguments.kwargs) -> pd.DataFrame:
+        call = inspect.signature(analyse).bind(*args, **kwargs)
+        found = grids(call.arguments["table"], call.arguments.get("baseline"), keep_empty=True)
+        call.arguments["table"] = found
+        result = analyse(*call.args, **call.kwargs)
+        own = result.attrs.get("caveats", ())
+        return with_caveats(result, [*(caveat for grid in found for caveat in grid.caveats), *own])
+
+    return on_grids
+
+
+def _explained(grid: Grid, of_table: list[str]) -> Grid:
+    caveats = [caveat for caveat in of_table if caveat.startswith(f"{grid.model!r} on {grid.dataset!r} ")]
+    caveats += [_losses(grid)] if grid.left_out else []
+    caveats += [] if grid.comparable else [f"{grid.model} on {grid.dataset}: {OPEN_REPLIES}"]
+    return replace(grid, caveats=caveats)
 
 
 def _losses(grid: Grid) -> str:

@@ -9,19 +9,27 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import changed
-from jostle.analysis.pivot import as_table, by_dataset, grids, shared
+from jostle.analysis.pivot import (
+    Table,
+    as_table,
+    by_dataset,
+    comparable_grids,
+    shared,
+    verb,
+)
 from jostle.analysis.probabilities import margins, option_logprobs
 from jostle.analysis.uncertainty import Estimate, bootstrap, mean_interval, mean_intervals
 from jostle.core.grid import Grid
 
 
-def margin_auroc(table: pd.DataFrame, baseline: str | None = None, greedy: bool = False) -> pd.DataFrame:
+@verb
+def margin_auroc(table: Table, baseline: str | None = None, greedy: bool = False) -> pd.DataFrame:
     """How well a small margin on the baseline predicts a changed answer: 0.5 is chance, 1 is perfect.
 
     With `greedy`, a change is one of the likeliest option, which leaves sampling out of it.
     """
     rows = []
-    for grid in grids(table, baseline):
+    for grid in comparable_grids(table, baseline):
         if len(grid.configs) > 1 and (logprobs := option_logprobs(grid)) is not None:
             flips = changed(pd.DataFrame(logprobs.argmax(axis=-1)) if greedy else grid.answers)
             counts = {"n_items": len(flips), "n_changed": int(flips.sum())}
@@ -29,8 +37,9 @@ def margin_auroc(table: pd.DataFrame, baseline: str | None = None, greedy: bool 
     return as_table(rows, "option log-probabilities (score mode) under two or more configurations")
 
 
+@verb
 def votes(
-    table: pd.DataFrame, families: Mapping[str, str] | None = None, baseline: str | None = None
+    table: Table, families: Mapping[str, str] | None = None, baseline: str | None = None
 ) -> pd.DataFrame:
     """The majority vote of every three models, on the items and configurations that they share.
 
@@ -38,7 +47,7 @@ def votes(
     model's family is the first word of its name. Without a majority, the most accurate member decides.
     """
     rows = []
-    for dataset, found in by_dataset(grids(table, baseline)).items():
+    for dataset, found in by_dataset(comparable_grids(table, baseline)).items():
         for panel in combinations(found, 3):
             items, configs = shared(panel)
             if len(configs) < 2 or items.empty or len({grid.baseline for grid in panel}) > 1:

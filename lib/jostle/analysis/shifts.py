@@ -10,13 +10,21 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from jostle.analysis.pivot import as_table, by_dataset, labelled_grids, shared
+from jostle.analysis.pivot import (
+    Table,
+    as_table,
+    by_dataset,
+    labelled_grids,
+    shared,
+    verb,
+)
 from jostle.analysis.uncertainty import Estimate, bootstrap, check_count, holm, permutation_p
 from jostle.core.seeding import rng_for
 
 
+@verb
 def instability(
-    table: pd.DataFrame, baseline: str | None = None, n_permutations: int = 1000, seed: int = 0
+    table: Table, baseline: str | None = None, n_permutations: int = 1000, seed: int = 0
 ) -> pd.DataFrame:
     """One row per model, data set and other configuration; see `shift_measures` for the columns."""
     check_count("n_permutations", n_permutations)
@@ -83,7 +91,8 @@ def wtd(d: np.ndarray) -> np.ndarray:
     return -np.sort(d, axis=-1)[..., : math.ceil(d.shape[-1] / 10)].mean(axis=-1)
 
 
-def model_overlap(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def model_overlap(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """For each pair of models and each configuration: do the same items suffer?
 
     `correlation` is Pearson's, of d. `jaccard` is the overlap of the two worst tenths.

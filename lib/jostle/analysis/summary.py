@@ -1,5 +1,6 @@
 """The headline numbers: one row per model and data set."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,9 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import flip_counts
-from jostle.analysis.pivot import grids
+from jostle.analysis.pivot import Table, grids, verb, with_caveats
 from jostle.analysis.probabilities import closed_forms
 from jostle.analysis.uncertainty import FEW_ITEMS, Estimate, bootstrap, mean_interval
-from jostle.core.errors import log
 from jostle.core.grid import Grid
 from jostle.core.messages import listing
 
@@ -30,15 +30,15 @@ LOW_OPTION_MASS = 0.05
 HIGH_UNREADABLE_SHARE = 0.1
 
 
-def summarise(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+@verb
+def summarise(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """Every headline measure with its 95% interval, as `NAME`, `NAME_low` and `NAME_high`; NaN if undefined.
 
-    docs/metrics.md defines the columns. What `cautions` finds is logged as warnings.
+    docs/metrics.md defines the columns. `attrs["caveats"]` ends with what `cautions` finds.
     """
-    summary = pd.DataFrame(map(_summary_row, grids(table, baseline, keep_empty=True)), columns=COLUMNS)
-    for caution in cautions(summary):
-        log.warning(caution)
-    return summary
+    rows = list(map(_summary_row, grids(table, baseline, keep_empty=True)))
+    summary = pd.DataFrame(rows, columns=COLUMNS)
+    return with_caveats(summary, [*(c for row in rows for c in row.get("caveats", ())), *cautions(summary)])
 
 
 def cautions(summary: pd.DataFrame) -> list[str]:
@@ -47,17 +47,25 @@ def cautions(summary: pd.DataFrame) -> list[str]:
         "almost no probability falls on the options, so the model or the prompt may be broken":
             summary["option_mass"] < LOW_OPTION_MASS,
         "one label is given to nearly everything, which is consistent without being robust":
-            (summary["top_answer_share"] >= ONE_LABEL_SHARE)
-            & ~(summary["top_gold_share"] >= ONE_LABEL_SHARE) & (summary["n_items"] >= FEW_ITEMS),
+            pd.Series(map(telling_label_share, summary.to_dict("records")), summary.index, float).round(9)
+            > ONE_LABEL_SHARE,
         f"over {HIGH_UNREADABLE_SHARE:.0%} of the replies are unreadable; they count as wrong and as changed":
             summary["unreadable_share"] > HIGH_UNREADABLE_SHARE,
         "accuracy is 0; check that prediction and gold are written alike": summary["accuracy"] == 0,
         "there is one configuration, so consistency is undefined": summary["n_configs"] == 1,
         f"fewer than {FEW_ITEMS} items vary, so bootstrap intervals (score_std, pdr, kappa) are too narrow":
-            (summary["n_varying"] < FEW_ITEMS) & (summary["n_configs"] > 1),
+            (summary["n_varying"] < FEW_ITEMS) & summary["consistency"].notna(),
     }  # fmt: skip
     names = summary["model"] + " on " + summary["dataset"]
     return [f"{listing(list(names[hit]), 3)}: {caution}" for caution, hit in found.items() if hit.any()]
+
+
+def telling_label_share(row: Mapping[Any, Any]) -> float:
+    """A summary row's share of the most chosen label, or NaN where even a high one would prove nothing."""
+    gold, chosen = row["top_gold_share"], row["top_answer_share"]
+    # Where the gold itself is lopsided, only a model that never says anything else is suspect.
+    gold_varies = gold < ONE_LABEL_SHARE or gold < chosen == 1
+    return chosen if (gold_varies if pd.notna(gold) else row["n_items"] >= FEW_ITEMS) else np.nan
 
 
 def rerun_answers(grid: Grid) -> pd.DataFrame:
@@ -70,10 +78,15 @@ def rerun_answers(grid: Grid) -> pd.DataFrame:
     item, ids = pd.factorize(rows["item_id"], sort=True)
     repeat = rows.groupby(["config", "trial"]).ngroup().to_numpy()
     answers = np.full((len(ids), repeat.max() + 1), None)
-    answers[item, repeat] = rows["prediction"].to_numpy()
-    if not (complete := np.bincount(item) == answers.shape[1]).all():
-        log.warning(f"{grid.model} on {grid.dataset}: the rerun control leaves out {sum(~complete)} items")
-    return pd.DataFrame(answers, ids, dtype=object)[complete]
+    answers[item, repeat] = grid.answers_in(rows).to_numpy()
+    usable = (np.bincount(item) == answers.shape[1]) & pd.notna(answers).any(axis=1)
+    return pd.DataFrame(answers, ids, dtype=object)[usable]
+
+
+def rerun_agreement(repeats: pd.DataFrame) -> pd.Series:
+    """Pairwise agreement, without the pairs in which neither repeat could be read: they show no noise."""
+    k, unread = repeats.shape[1], repeats.isna().sum(axis=1)
+    return agreement.pairwise_agreement(repeats) / (1 - unread * (unread - 1) / (k * (k - 1)))
 
 
 def _summary_row(grid: Grid) -> dict[str, Any]:
@@ -82,32 +95,37 @@ def _summary_row(grid: Grid) -> dict[str, Any]:
         "n_items": len(grid.items),
         "n_left_out": sum(grid.left_out.values()),
         "n_configs": len(grid.configs),
+        "unreadable_share": grid.rows["prediction"].isna().mean(),
     }
     if grid.rows.empty:
         return row | {"n_varying": 0, "n_reruns": 0, "flips": {}}
+    row |= (accuracy := mean_interval(grid.mean_scores[grid.baseline])).named("accuracy")
+    if not grid.comparable:
+        return row | {"n_varying": 0, "n_reruns": 0, "flips": {}}
     consistent, right = agreement.consistency(grid.answers).to_numpy(), grid.scores.to_numpy()[:, 0]
     repeats, closed = rerun_answers(grid), closed_forms(grid)
+    if lost := len(grid.items) - len(repeats):
+        why = "items, which lack a repeat or have no readable one"
+        row["caveats"] = [f"{grid.model} on {grid.dataset}: the rerun control leaves out {lost} {why}"]
     row["option_mass"] = closed.pop("option_mass", np.array(np.nan)).mean()
     per_item = closed | {
-        "accuracy": grid.mean_scores[grid.baseline],
         "consistency": consistent,
         "consistent_correct": consistent * right,
         "consistent_wrong": consistent * (1 - right),
         "rerun_consistency": agreement.consistency(repeats),
-        "rerun_agreement": agreement.pairwise_agreement(repeats),
+        "rerun_agreement": rerun_agreement(repeats),
     }
     estimates = {name: mean_interval(values) for name, values in per_item.items()}
     if len(grid.configs) > 1:
         spreads = agreement.spread_statistics(grid.answers, grid.scores, grid.mean_scores)
         estimates |= zip(agreement.SPREADS, bootstrap(spreads, len(grid.items), skewed=True), strict=True)
-        estimates["random_baseline"] = Estimate(*(a ** len(grid.configs) for a in estimates["accuracy"]))
+        estimates["random_baseline"] = Estimate(*(a ** len(grid.configs) for a in accuracy))
     for name, estimate in estimates.items():
         row |= estimate.named(name)
     varying = agreement.score_std(grid.scores) > 0 if grid.labelled else consistent == 0
     return row | _label_shares(grid) | {
         "n_varying": int(varying.sum()),
         "n_reruns": repeats.shape[1] if repeats.shape[1] > 1 else 0,
-        "unreadable_share": grid.rows["prediction"].isna().mean(),
         "flips": flip_counts(grid),
     }  # fmt: skip
 
@@ -115,7 +133,7 @@ def _summary_row(grid: Grid) -> dict[str, Any]:
 def _label_shares(grid: Grid) -> dict[str, Any]:
     """The most chosen label as shown. Label styles are counted apart, since A and 1 are the same habit."""
     rows = grid.rows
-    shown = rows["prediction"]
+    shown = grid.answers_in(rows)
     if "shown_label" in rows:
         shown = rows["shown_label"].astype("str").where(rows["shown_label"].notna() & shown.notna(), shown)
     label, labels = pd.factorize(shown, sort=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from jostle import analysis, reporting
 from jostle.auditing import directions, rewordings, writer
 from jostle.auditing.model_names import can_score, model_spec, model_specs
-from jostle.core.errors import JostleError
+from jostle.core.errors import JostleError, warn_of
 from jostle.core.schema import as_list
 from jostle.core.task import Sample, Task
 from jostle.inference.models import resolve
@@ -82,4 +82,4 @@ def audit(
     parts = [Part(study(task, n, own, candidates), each, sample) for each in models]
     changes = directions.effective(candidates, parts)
     predictions = pipeline.run(study(task, n, own, changes), out, report=False)
-    return reporting.report(out, out=out) if report else analysis.summarise(predictions)
+    return reporting.report(out, out=out) if report else warn_of(analysis.summarise(predictions))

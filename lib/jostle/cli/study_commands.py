@@ -8,7 +8,7 @@ import typer
 
 from jostle.cli.app import app
 from jostle.cli.result_commands import print_summary
-from jostle.core.errors import JostleError
+from jostle.core.errors import JostleError, warn_of
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.yml", help="The study file.")]
 
@@ -39,7 +39,7 @@ def run(
     if out is None:
         raise JostleError("--out is missing: name the run folder")
     predictions = pipeline.run(study, out, only or (), report)
-    print_summary(analysis.summarise(predictions), out if report else None)
+    print_summary(warn_of(analysis.summarise(predictions)), out if report else None)
 
 
 @app.command()

@@ -5,12 +5,21 @@ import importlib
 import logging
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Any, TypeVar
 
 log = logging.getLogger("jostle")
+Result = TypeVar("Result", bound=Any)
 
 
 class JostleError(ValueError):
     """Something the user can put right. The command line prints it and exits with status 2."""
+
+
+def warn_of(result: Result) -> Result:
+    """Log the caveats of an analysis, and hand its result on."""
+    for caveat in result.attrs.get("caveats", ()):
+        log.warning(caveat)
+    return result
 
 
 def suggestion(wrong: object, known: Iterable[object]) -> str:

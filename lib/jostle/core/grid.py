@@ -1,6 +1,6 @@
 """The shape that the metrics read: one model on one data set, as items by configurations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ class Grid:
     rows: pd.DataFrame  # sorted by item, configuration and trial; no reruns
     reruns: pd.DataFrame
     left_out: dict[str, int]  # reason -> number of items
+    caveats: list[str] = field(default_factory=list)
 
     @property
     def baseline(self) -> str:
@@ -31,13 +32,18 @@ class Grid:
         return bool(self.rows["score"].notna().any())
 
     @cached_property
+    def comparable(self) -> bool:
+        """False for open replies, which nothing has compared by meaning."""
+        return not ("grader" in self.rows and self.rows["grader"].eq("open").any())
+
+    @cached_property
     def items(self) -> pd.Index:
         return pd.Index(self.rows["item_id"].unique(), name="item_id")
 
     @cached_property
     def answers(self) -> pd.DataFrame:
         """Each cell's answer in its lowest-numbered trial; null where none was read."""
-        return self.first("prediction")
+        return self._frame(self.answers_in(self.rows.iloc[self.first_rows]).to_numpy())
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -58,6 +64,16 @@ class Grid:
     def first(self, column: str) -> pd.DataFrame:
         """Any column of the table, in each cell's lowest-numbered trial."""
         return self._frame(self.rows[column].iloc[self.first_rows].to_numpy())
+
+    def answers_in(self, rows: pd.DataFrame) -> pd.Series:
+        """The predictions of some of `rows` or `reruns`, with an item's accepted ones spelled alike."""
+        if "correct" not in rows or rows["prediction"].eq(rows["gold"]).eq(rows["score"].eq(1)).all():
+            return rows["prediction"]
+        accepted = pd.concat([self.rows, self.reruns]).query("score == 1")
+        spellings = accepted["gold"].fillna(accepted["prediction"]).groupby(accepted["item_id"]).first()
+        answers, right = rows["prediction"], rows["item_id"].map(spellings).astype("str")
+        answers = answers.mask(answers.eq(right), answers + " (rejected)")
+        return answers.mask(rows["score"].eq(1) & answers.notna(), right)
 
     def trials(self, config: str) -> pd.DataFrame:
         """One configuration's scores, items by trials; NaN where a trial is missing."""

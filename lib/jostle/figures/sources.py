@@ -6,8 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from jostle import analysis, readers
-from jostle.core.errors import JostleError, log, unknown
-from jostle.core.messages import quietly
+from jostle.core.errors import JostleError, log, unknown, warn_of
 from jostle.inference.embed import embed
 
 RELEASED = Path("data/released")
@@ -25,8 +24,7 @@ def comparable_points(summary: pd.DataFrame) -> pd.DataFrame:
 
 def points(table: pd.DataFrame) -> pd.DataFrame:
     """The comparable rows of a table's summary, by data set and then by accuracy."""
-    with quietly():  # its cautions are the report's to give, not each figure's
-        whole = analysis.summarise(table)
+    whole = analysis.summarise(table)  # its caveats are the report's to give, not each figure's
     summary = comparable_points(whole).dropna(subset=["accuracy", "consistency"])
     if summary.empty:
         raise JostleError("this figure needs gold answers and two or more configurations")
@@ -63,4 +61,4 @@ def benchmark(runs: Sequence[str], dataset: str | None = None) -> tuple[str, Cal
         raise unknown("data set", chosen, sizes.index)
     own = table[table["dataset"] == chosen]
     tables = BenchmarkTables(own, lambda items: embed(item_texts(runs, chosen, items)))
-    return chosen, lambda name: getattr(tables, name)
+    return chosen, lambda name: warn_of(getattr(tables, name))

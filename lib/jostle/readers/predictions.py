@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from jostle.analysis.validation import prepare
-from jostle.core.errors import JostleError
+from jostle.core.errors import JostleError, warn_of
 from jostle.core.messages import quietly
 from jostle.core.run_folder import read_manifest
 from jostle.core.secrecy import is_secret
@@ -31,8 +31,13 @@ def load_predictions(*sources: Any, baseline: str | None = None, **log_options: 
 
     `log_options` are the fields of `LogOptions`.
     """
+    return warn_of(prepare(read_sources(*sources, **log_options), baseline))
+
+
+def read_sources(*sources: Any, **log_options: Any) -> pd.DataFrame:
+    """The same table before it is checked, for a caller that hands it to `analysis.grids` or a verb."""
     tables = [table.drop(columns=TEXTS, errors="ignore") for table in _tables(sources, log_options, False)]
-    return prepare(pd.concat(map(_with_default_levels, tables), ignore_index=True), baseline)
+    return pd.concat(map(_with_default_levels, tables), ignore_index=True)
 
 
 def _with_default_levels(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A user's own predictions table. `analysis.prepare` checks what it means; this checks how it is written."""
+"""A user's own predictions table. The rules are `analysis.prepare`'s; here a fault is given its line."""
 
 import unicodedata
 from collections.abc import Callable
@@ -7,23 +7,15 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from jostle.analysis.validation import TRUTH
+from jostle.analysis.validation import as_status, key_order
 from jostle.core.errors import JostleError, log, unknown
-from jostle.core.table import KEY, NAMES, STATUSES
+from jostle.core.table import KEY, NAMES
 from jostle.perturbation.design import SCHEMA
 from jostle.readers.log_options import LogOptions
 from jostle.sampling.layout import keys
+from jostle.tabular import values
 from jostle.tabular.records import Records, read_records
-from jostle.tabular.values import (
-    as_list,
-    as_text,
-    brief,
-    fold,
-    is_empty,
-    label_key,
-    name_key,
-    usual_spellings,
-)
+from jostle.tabular.values import as_list, as_number, as_text, brief, label_key, name_key
 
 OTHER_NAMES = {
     "model": keys("model_name model_id"),
@@ -46,38 +38,13 @@ def _text(cell: Any) -> str | None:
     return as_text(cell) or None
 
 
-def _number(cell: Any) -> float | None:
-    try:
-        return None if is_empty(cell) else float(as_text(cell).replace(",", "."))
-    except ValueError:
-        raise JostleError(f"{brief(cell)} is not a number") from None
-
-
-def _integer(cell: Any) -> int | None:
-    if is_empty(cell):
-        return None
-    if (number := _number(cell)) is None or not number.is_integer() or abs(number) > 2**53:
-        raise JostleError(f"{brief(cell)} is not a whole number")
-    return int(number)
-
-
-def _truth(cell: Any) -> bool | None:
-    if (word := label_key(as_text(cell))) and word not in TRUTH:
-        raise JostleError(f"{brief(cell)} is neither true nor false")
-    return bool(TRUTH[word]) if word else None
-
-
-def _status(cell: Any) -> str | None:
-    if (status := fold(as_text(cell))) and status not in STATUSES:
-        raise unknown("status", cell, STATUSES)
-    return status or None
-
-
 def _numbers(cell: Any) -> list[float | None] | None:
-    if is_empty(cell):
+    if values.is_empty(cell):
         return None
     listed = as_list(cell)
-    return [_number(part) for part in (listed if isinstance(listed, list) else str(cell).strip("[]").split())]
+    return [
+        as_number(part) for part in (listed if isinstance(listed, list) else str(cell).strip("[]").split())
+    ]
 
 
 def _options(cell: Any) -> list[str]:
@@ -85,11 +52,16 @@ def _options(cell: Any) -> list[str]:
     return [as_text(option) for option in listed] if isinstance(listed, list) else []
 
 
-_BY_TYPE = {pa.string(): _text, pa.int32(): _integer, pa.float64(): _number, pa.bool_(): _truth}
+_BY_TYPE = {
+    pa.string(): _text,
+    pa.int32(): values.as_integer,
+    pa.float64(): as_number,
+    pa.bool_(): values.as_truth,
+}
 CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **{field.name: _BY_TYPE.get(field.type, _numbers) for field in SCHEMA},
     **dict.fromkeys(NAMES, _name),
-    **{"status": _status, "correct": _truth, "text": _text, "prompt": _text, "choices": _options},
+    **{"status": as_status, "correct": values.as_truth, "text": _text, "prompt": _text, "choices": _options},
 }
 
 
@@ -105,9 +77,8 @@ def read_table(source: Any, options: LogOptions) -> pd.DataFrame:
         log.warning(f"{records.name} has no gold column, so no accuracy; see --table-columns gold=NAME")
         columns["gold"] = [None] * len(records.places)
     table = pd.DataFrame(columns | extra)
-    if "trial" in table:
-        table["trial"] = table["trial"].fillna(0)
-    _refuse_repeats(table, records)
+    table["trial"] = table["trial"].fillna(0).astype(int) if "trial" in table else 0
+    key_order(table, records)
     _respell_names(table, records)
     _respell_answers(table, records)
     return table
@@ -136,25 +107,12 @@ def _our_names(records: Records, given: dict[str, str]) -> dict[str, str]:
     return ours
 
 
-def _refuse_repeats(table: pd.DataFrame, records: Records) -> None:
-    key = table[[name for name in KEY if name in table]]
-    if (repeats := key.duplicated()).any():
-        row = int(repeats.argmax())
-        first = int(key.eq(key.iloc[row]).all(axis=1).argmax())
-        raise records.error(
-            row,
-            f"a duplicate of {records.place(first)} (item {brief(key['item_id'][row])}, config "
-            f"{brief(key['config'][row])}); remove one, or number repeated answers in a trial column",
-        )
-
-
 def _respell_names(table: pd.DataFrame, records: Records) -> None:
     """`Base` is `base`, unless both answer the same item: then the difference is meant."""
-    key = [name for name in KEY if name in table]
     for name in NAMES:
-        usual = table[name].map(usual_spellings(table[name].tolist()))
+        usual = table[name].map(values.usual_spellings(table[name].tolist()))
         changed = usual.ne(table[name])
-        if changed.any() and not table[key].assign(**{name: usual}).duplicated().any():
+        if changed.any() and not table[KEY].assign(**{name: usual}).duplicated().any():
             _tell(records, name, table[name], usual)
             table[name] = usual
 

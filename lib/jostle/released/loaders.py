@@ -11,7 +11,7 @@ import pandas as pd
 
 from jostle import readers
 from jostle.analysis.validation import prepare
-from jostle.core.errors import JostleError, suggestion
+from jostle.core.errors import JostleError, suggestion, warn_of
 from jostle.released.download import checksums, fetch, release_files
 
 MMLU_PRO = "TIGER-AI-Lab/MMLU-Pro"
@@ -94,10 +94,10 @@ RELEASES: dict[str, Callable[[], pd.DataFrame]] = {
 def release_or_path(source: str | Path, baseline: str | None = None) -> pd.DataFrame:
     """The prepared table of a release by its name, or of a run folder, predictions file or log."""
     if source in RELEASES:
-        return prepare(RELEASES[str(source)](), baseline)
+        return warn_of(prepare(RELEASES[str(source)](), baseline))
     if not Path(source).expanduser().exists():
         raise JostleError(f"{str(source)!r} is neither a path nor a release; {suggestion(source, RELEASES)}")
-    return prepare(readers.load_predictions(source), baseline)
+    return readers.load_predictions(source, baseline=baseline)
 
 
 def _zipped_records(path: Path) -> pd.DataFrame:

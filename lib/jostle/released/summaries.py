@@ -10,7 +10,7 @@ import pandas as pd
 
 from jostle import analysis, released
 from jostle.analysis.benchmark import BenchmarkTables
-from jostle.core.errors import JostleError
+from jostle.core.errors import JostleError, warn_of
 from jostle.inference.embed import embed
 
 
@@ -53,7 +53,7 @@ def write_tables(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for release, tables in releases.items():
         for name, table in tables.items():
-            table.to_csv(folder / f"{release}_{name}.csv", index=False, float_format="%.6g")
+            warn_of(table).to_csv(folder / f"{release}_{name}.csv", index=False, float_format="%.6g")
 
 
 def _flat(summary: pd.DataFrame) -> pd.DataFrame:

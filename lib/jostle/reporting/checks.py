@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from jostle.analysis.comparison import MEASURES, compare_models
-from jostle.analysis.summary import LOW_OPTION_MASS, ONE_LABEL_SHARE, summarise
-from jostle.analysis.uncertainty import FEW_ITEMS
-from jostle.core.errors import JostleError, log
-from jostle.core.messages import printable, quietly
-from jostle.readers import load_predictions
+from jostle.analysis.pivot import grids
+from jostle.analysis.summary import LOW_OPTION_MASS, ONE_LABEL_SHARE, summarise, telling_label_share
+from jostle.core.errors import JostleError, log, warn_of
+from jostle.core.messages import printable
+from jostle.readers import load_predictions, read_sources
 
 LEAST_READABLE = 0.5
 Row = Mapping[Any, Any]  # of a summary
@@ -40,13 +40,12 @@ def check(
     )  # fmt: skip
     if against is None and max_drop is not None:
         raise JostleError("--max-drop needs --against, the earlier run")
-    table = load_predictions(*sources, baseline=baseline, **log_options)
+    now = grids(read_sources(*sources, **log_options), baseline, keep_empty=True)
     earlier = None if against is None else load_predictions(against, baseline=baseline, **log_options)
-    if earlier is not None and not earlier["dataset"].isin(table["dataset"]).all():
-        gone = min(set(earlier["dataset"]) - set(table["dataset"]))
-        log.warning(f"the earlier run has data sets that this one lacks, such as {gone}")
+    if earlier is not None and (gone := set(earlier["dataset"]) - {grid.dataset for grid in now}):
+        log.warning(f"the earlier run has data sets that this one lacks, such as {min(gone)}")
     rows = []
-    for row in summarise(table).to_dict("records"):
+    for grid, row in zip(now, warn_of(summarise(now)).to_dict("records"), strict=True):
         found = list(health(row, max_label_share))
         if min_accuracy is not None:
             found.append(_at_least(row, "accuracy", min_accuracy))
@@ -55,7 +54,7 @@ def check(
         if max_harmful_flips is not None:
             found.append(_harmful_flips(row, max_harmful_flips))
         if earlier is not None:
-            found += _drops(row, table, earlier, max_drop or 0.0)
+            found += _drops(row, grid.rows, earlier, max_drop or 0.0)
         rows += [{"model": row["model"], "dataset": row["dataset"]} | verdict for verdict in found]
     return pd.DataFrame(rows)
 
@@ -67,10 +66,7 @@ def health(row: Row, max_label_share: float = ONE_LABEL_SHARE) -> Iterator[Verdi
     if pd.notna(row["option_mass"]):
         fault = "almost no probability falls on the options"
         yield _verdict("probability on options", row["option_mass"], "at least", LOW_OPTION_MASS, fault=fault)
-    gold, chosen = row["top_gold_share"], row["top_answer_share"]
-    # Where the gold itself is lopsided, only a model that never says anything else is suspect.
-    gold_varies = gold < ONE_LABEL_SHARE or gold < chosen == 1
-    if pd.notna(chosen) and (gold_varies if pd.notna(gold) else row["n_items"] >= FEW_ITEMS):
+    if pd.notna(chosen := telling_label_share(row)):
         fault = "one label is given to nearly everything"
         yield _verdict("most chosen label", chosen, "at most", max_label_share, fault=fault)
 
@@ -112,11 +108,9 @@ def _verdict(
 def _why_undefined(row: Row, needs_gold: bool) -> str:
     if not row["n_items"]:
         return "every item was left out"
-    return (
-        "there are no gold answers"
-        if needs_gold and pd.isna(row["accuracy"])
-        else "there is one configuration"
-    )
+    if needs_gold and pd.isna(row["accuracy"]):
+        return "there are no gold answers"
+    return "there is one configuration" if row["n_configs"] == 1 else "open replies need --grader"
 
 
 def _at_least(row: Row, measure: str, threshold: float) -> Verdict:
@@ -136,9 +130,8 @@ def _harmful_flips(row: Row, threshold: float) -> Verdict:
     return _verdict("harmful flips", counts[worst] / row["n_items"], "at most", threshold, note)
 
 
-def _drops(row: Row, table: pd.DataFrame, earlier: pd.DataFrame, threshold: float) -> Iterator[Verdict]:
+def _drops(row: Row, now: pd.DataFrame, earlier: pd.DataFrame, threshold: float) -> Iterator[Verdict]:
     """Each measure that the earlier run has, on the items and configurations that both runs share."""
-    now = table[table["model"].eq(row["model"]) & table["dataset"].eq(row["dataset"])]
     then = earlier[earlier["dataset"].eq(row["dataset"])]
     if then["model"].nunique() > 1:  # a lone earlier model is the predecessor, whatever its name
         then = then[then["model"].eq(row["model"])]
@@ -149,8 +142,7 @@ def _drops(row: Row, table: pd.DataFrame, earlier: pd.DataFrame, threshold: floa
     both = pd.concat([then.assign(model="earlier"), now.assign(model="later")], ignore_index=True)
     for measure in (measure for measure, wanted in zip(MEASURES, defined, strict=True) if wanted):
         try:
-            with quietly():
-                pair = compare_models(both, measure).iloc[0]
+            pair = compare_models(both, measure).iloc[0]
         except JostleError:
             drop = math.nan
             note = (

@@ -13,8 +13,8 @@ from jostle.analysis.pivot import grids
 from jostle.analysis.probabilities import expected_consistency, option_logprobs
 from jostle.analysis.summary import summarise
 from jostle.analysis.uncertainty import Estimate, mean_interval
+from jostle.core.errors import warn_of
 from jostle.core.grid import Grid
-from jostle.core.messages import quietly
 from jostle.core.run_folder import read_manifest
 from jostle.notebooks.style import short_name
 from jostle.readers.predictions import flattened, load_predictions, load_texts
@@ -50,9 +50,8 @@ class Evidence:
 def gather(*sources: Any, baseline: str | None = None, **log_options: Any) -> tuple[Evidence, pd.DataFrame]:
     """The evidence, and every flip."""
     table = load_predictions(*sources, baseline=baseline, **log_options)
-    summary, texts = summarise(table), load_texts(*sources, **log_options)
-    with quietly():
-        found = grids(table)
+    every = grids(table, keep_empty=True)
+    summary, found, texts = warn_of(summarise(every)), grids(every), load_texts(*sources, **log_options)
     rows = summary.set_index(["model", "dataset"], drop=False).to_dict("index")
     distinct = summary["model"].map(short_name).nunique() == summary["model"].nunique()
     cases, flips = [], []
@@ -102,7 +101,7 @@ def noise(grid: Grid, configs: list[str]) -> tuple[str | None, Estimate]:
         repeats = own[own.duplicated("item_id")]
     if len(repeats):
         first = repeats["item_id"].map(grid.answers[grid.baseline])
-        differs = changed(pd.DataFrame({"first": first, "again": repeats["prediction"]}))[:, 0]
+        differs = changed(pd.DataFrame({"first": first, "again": grid.answers_in(repeats)}))[:, 0]
         return "rerun", mean_interval(pd.Series(differs).groupby(repeats["item_id"].to_numpy()).mean())
     if (
         configs

@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 
 from jostle.analysis.summary import summarise
+from jostle.core.errors import warn_of
 from jostle.core.messages import printable
-from jostle.readers import load_predictions
+from jostle.readers import read_sources
 
 MEASURES = {
     "accuracy": "accuracy",
@@ -22,7 +23,7 @@ MOST_CONFIGS_SHOWN = 8
 
 def summary(*sources: Any, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:
     """One row per model and data set, from run folders, predictions tables, DataFrames or logs."""
-    return summarise(load_predictions(*sources, baseline=baseline, **log_options))
+    return warn_of(summarise(read_sources(*sources, **log_options), baseline))
 
 
 def format_summary(summary: pd.DataFrame) -> str:

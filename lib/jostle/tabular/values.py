@@ -10,6 +10,7 @@ from typing import Any
 
 from jostle.core.errors import JostleError
 
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # not NFKC, which makes x² into x2
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
@@ -26,6 +27,25 @@ def as_text(value: Any) -> str:
         return ""
     # Spreadsheets and pandas hold whole numbers as floats.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def as_number(value: Any) -> float | None:
+    try:
+        return None if is_empty(value) else float(as_text(value).replace(",", "."))
+    except ValueError:
+        raise JostleError(f"{brief(value)} is not a number") from None
+
+
+def as_integer(value: Any) -> int | None:
+    if (number := as_number(value)) is not None and not (number.is_integer() and abs(number) < 2**53):
+        raise JostleError(f"{brief(value)} is not a whole number")
+    return None if number is None else int(number)
+
+
+def as_truth(value: Any) -> bool | None:
+    if (word := label_key(as_text(value))) and word not in TRUTH:
+        raise JostleError(f"{brief(value)} is neither true nor false")
+    return TRUTH.get(word)
 
 
 def is_empty(value: Any) -> bool:
