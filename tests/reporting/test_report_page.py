@@ -1,25 +1,26 @@
-import contextlib
-import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import zlib
+from dataclasses import replace
 
 import matplotlib as mpl
-import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from report_inputs import ANSWERS, GOLD, answers
 
 import jostle
+from jostle.auditing import rewordings
+from jostle.core.messages import format_interval
+from jostle.core.secrecy import without_text
 from jostle.reporting import changes, page
 from jostle.reporting.evidence import gather
-from jostle.reporting.export import HERE
+from jostle.reporting.export import render
 from jostle.reporting.flip_list import write_csv
 
-CELLS = [cell for cell in nbformat.read(HERE / "report.ipynb", 4).cells if cell.cell_type == "code"]
 MARKUP = "<script>document.title='ran'</script><img src=x> **bold** [a](b) $\\frac{$ {0} {{x}} 日本"
 ITEMS = pd.DataFrame(
     {
@@ -34,42 +35,24 @@ def words(html):
     return " ".join(BeautifulSoup(html, "html.parser").get_text().split())
 
 
-@pytest.fixture
-def read(monkeypatch):
-    """The report's words, from its cells run in this process: a kernel takes seconds to start."""
-
-    def run(*sources, baseline=None):
-        shown, scope = [], {}
-        monkeypatch.setattr(page, "display", lambda html: shown.append(html.data))
-        with mpl.rc_context():
-            for cell in CELLS:
-                exec(cell.source, scope)
-                if "parameters" in cell.metadata.get("tags", []):
-                    scope |= {"sources": sources, "baseline": baseline}
-        text = words(re.sub("</t[dh]>", " | ", " ".join(shown)))
-        assert not re.search(r"\bnan\b|<NA>", text)
-        return text
-
-    return run
+def read(*sources, baseline=None):
+    """The report's words, with a bar after each cell of a table."""
+    text = words(re.sub("</t[dh]>", " | ", render(gather(*sources, baseline=baseline)[0])))
+    assert not re.search(r"\bnan\b|<NA>", text)
+    return text
 
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    """A whole report on awkward text, for a user whose python3 kernel is some other program."""
+    """A whole report on awkward text."""
     folder = tmp_path_factory.mktemp("written")
-    (folder / "kernels/python3").mkdir(parents=True)
-    other = {"argv": ["no-such-python"], "display_name": "other", "language": "python"}
-    (folder / "kernels/python3/kernel.json").write_text(json.dumps(other))
-    (folder / "seaborn.py").write_text("raise ImportError('a file of the user')")
     configs = {"base": ANSWERS["base"], MARKUP: ANSWERS["typos"]}
+    quoted = dict.fromkeys(["dataset", "text", "reply", "rule", "grader"], MARKUP)
     tables = [
-        answers(configs, model=model, dataset=MARKUP, text=MARKUP, reply=MARKUP, prompt=lambda t: t.config)
+        answers(configs, model=model, prompt=lambda t: t.config, **quoted)
         for model in ("_first", "$\\second{$")
     ]
-    with pytest.MonkeyPatch.context() as patch, contextlib.chdir(folder):
-        patch.setenv("JUPYTER_PATH", str(folder))
-        summary = jostle.report(*tables, out="out")
-        assert os.environ["JUPYTER_PATH"] == str(folder)
+    summary = jostle.report(*tables, out=folder / "out")
     assert summary.consistency.tolist() == [0.6, 0.6]
     return folder / "out"
 
@@ -89,7 +72,7 @@ def run_folder(tmp_path_factory):
 
 
 def test_the_page_stands_alone_and_shows_no_code(written):
-    assert sorted(path.name for path in written.iterdir()) == ["flips.csv", "report.html"]
+    assert {"flips.csv", "report.html"} <= {path.name for path in written.iterdir()}
     html = (written / "report.html").read_text("utf-8")
     soup = BeautifulSoup(html, "html.parser")
     assert not soup.select("script, iframe, pre")
@@ -97,7 +80,7 @@ def test_the_page_stands_alone_and_shows_no_code(written):
     assert {target for target in targets if not target.startswith("data:")} == {"#Warnings", "flips.csv"}
     assert soup.select("#Warnings")
     assert "url(" not in html
-    assert "pickle" not in html
+    assert soup.select_one("meta[name=generator]")["content"] == "jostle"
 
 
 def test_users_text_stays_text(written):
@@ -122,12 +105,32 @@ def test_in_a_browser(written, tmp_path):
     assert "CONSOLE" not in seen.stderr  # where a request that the page's policy blocked would show
 
 
-def test_the_notebook_has_parameters_and_short_cells():
-    assert CELLS[0].metadata.tags == ["parameters"]
-    assert max(len(cell.source.splitlines()) for cell in CELLS) <= 30
+def test_the_page_neither_depends_on_nor_changes_matplotlibs_settings():
+    evidence = gather(answers())[0]
+    plain = render(evidence)
+    with mpl.rc_context({"font.size": 30, "axes.facecolor": "red", "svg.fonttype": "path"}):
+        before = dict(mpl.rcParams.copy())
+        assert render(evidence) == plain
+        assert dict(mpl.rcParams.copy()) == before
 
 
-def test_a_bare_table(read):
+@pytest.mark.slow
+def test_another_process_writes_the_same_bytes_without_ipython_or_pyplot(run_folder, tmp_path):
+    program = "import sys, jostle; jostle.report(sys.argv[1], out=sys.argv[2]); "
+    program += "assert not {'IPython', 'matplotlib.pyplot'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", program, run_folder, tmp_path / "there"], check=True)
+    jostle.report(run_folder, out=tmp_path / "here")
+    assert (tmp_path / "here/report.html").read_bytes() == (tmp_path / "there/report.html").read_bytes()
+
+
+def test_what_is_missing_comes_first():
+    evidence = replace(gather(answers({"base": GOLD}))[0], incomplete=["<b> is missing.", "3 were lost."])
+    first, second, title = BeautifulSoup(render(evidence), "html.parser").select("main > *")[:3]
+    assert (first["class"], first.get_text()) == (["alarm"], "These results are incomplete. <b> is missing.")
+    assert (second.get_text(), title.name) == ("3 were lost.", "h1")
+
+
+def test_a_bare_table():
     text = read(answers())
     for sentence in [
         "On 10 items under the baseline, accuracy is 80% (49% to 94%)",
@@ -142,21 +145,30 @@ def test_a_bare_table(read):
         assert sentence in text
 
 
-def test_without_gold(read):
+def test_without_gold():
     text = read(answers(gold=None))
     assert "accuracy is not known" in text
     assert "The most changes came from typos: 4 of 10" in text
     assert "to wrong" not in text
 
 
-def test_with_one_configuration(read):
+def test_with_one_configuration():
     text = read(answers({"base": GOLD}))
     assert "consistency is undefined" in text
     assert "Nothing was varied" in text
     assert "hurts most" not in text
 
 
-def test_noise_from_a_rerun_is_no_flip(read):
+@pytest.mark.parametrize("models", ["m", "mno"])
+def test_open_replies_get_no_agreement(models):
+    text = read(*(answers(gold=None, grader="open", model=model) for model in models))
+    assert "pass --grader judge:MODEL" in text
+    assert not re.search(
+        "hurts most|answers changed|one configuration|Nothing was varied", text, re.IGNORECASE
+    )
+
+
+def test_noise_from_a_rerun_is_no_flip():
     table = answers(ANSWERS | {"again": "ABCABCABAC"}, is_rerun=lambda t: t.config.eq("again"))
     text = read(table)
     assert "About 2 of those 5 changes would come from noise alone" in text
@@ -164,13 +176,54 @@ def test_noise_from_a_rerun_is_no_flip(read):
 
 
 def test_noise_from_later_trials_and_from_scores():
-    trials = gather(answers(trial=0), answers({"base": "ABCABCAB--"}, trial=1))[0].cases[0]
+    trials = gather(answers(trial=0), answers({"base": "ABCABCABCC"}, trial=1))[0].cases[0]
     assert (trials.noise_source, trials.measures["noise"]) == ("rerun", 0.2)
     even = gather(answers(logprobs=[[-1.1] * 3] * 30, temperature=1.0))[0].cases[0]
     assert (even.noise_source, even.measures["noise"]) == ("scores", pytest.approx(2 / 3))
 
 
-def test_several_models_and_data_sets(read):
+@pytest.mark.parametrize(
+    ("again", "noise", "sentence"),
+    [
+        ("ABCAB-----", 0, "No noise was seen"),
+        ("BBCAB-----", 0.2, "About 2 of those 3 changes would come from noise alone"),
+        ("BCABC-----", 1, "About 2 of those 3 changes would come from noise alone"),
+        ("----------", float("nan"), "not known: the baseline has no rerun or second trial that could be"),
+    ],
+)
+def test_unreadable_replies_are_not_sampling_noise(again, noise, sentence):
+    configs = {"base": "ABCABCABA-", "typos": "BCCABCABA-", "again": again}
+    table = answers(configs, is_rerun=lambda t: t.config.eq("again"))
+    assert gather(table)[0].cases[0].measures["noise"] == pytest.approx(noise, nan_ok=True)
+    text = read(table)
+    assert sentence in text
+    assert "An unreadable reply is involved in 1 of those changes" in text
+
+
+def test_the_page_names_the_grader_and_each_replys_rule():
+    rules = {"base": "a label alone", "typos": "the announced answer"}
+    text = read(answers(reply="Well", grader="choice", rule=lambda t: t.config.map(rules)))
+    assert "Replies on quiz were read by the grader choice." in text
+    assert re.search("Answer: B ?Reply: Well ?Read by: a label alone", text)
+    assert re.search("Answer: C ?Reply: Well ?Read by: the announced answer", text)
+    assert "ead by" not in read(answers(reply="Well"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "spelled"),
+    [
+        ({"n_choices": 3, "text": "Which?", "choices": [["x", "y", "z"]] * 2}, ["x; z", "y"]),
+        ({"n_choices": 3, "dataset": "gpqa"}, ["option 1; option 3", "option 2"]),
+        ({"n_choices": 2}, ["0,2", "option 2"]),
+        ({"n_choices": 0}, ["0,2", "1"]),
+    ],
+)
+def test_a_set_of_options_is_spelled_out(columns, spelled):
+    flips = gather(answers({"base": ["0,2"], "other": ["1"]}, gold=["0,2"], **columns))[1]
+    assert flips[["baseline_answer", "answer", "gold"]].values.tolist() == [[*spelled, spelled[0]]]
+
+
+def test_several_models_and_data_sets():
     steady = dict.fromkeys(ANSWERS, ANSWERS["base"]) | {"typos": "-" * 10}
     down = answers(model="down", status="error")
     text = read(answers(), answers(steady, model="n"), answers(dataset="blind", gold=None), down)
@@ -179,7 +232,7 @@ def test_several_models_and_data_sets(read):
     assert "down on quiz: all 10 items were left out" in text
 
 
-def test_a_run_says_what_it_shook_and_what_it_missed(read, run_folder):
+def test_a_run_says_what_it_shook_and_what_it_missed(run_folder):
     text = read(run_folder)
     for sentence in [
         "No noise was seen",
@@ -203,20 +256,50 @@ def test_configurations_are_named_by_what_they_change(run_folder):
     assert set(flips.gold) <= {choice for choices in ITEMS.choices for choice in choices}
 
 
-def test_unknown_tokens_and_items_left_out_are_warnings(read):
+def test_unknown_tokens_and_items_left_out_are_warnings():
     table = answers(unknown_tokens=lambda t: t.item_id.eq("q3").astype(int)).iloc[:-1]
     text = read(table)
     assert "1 of 9 items have prompts with characters that the tokenizer reads as unknown" in text
     assert "1 item(s) missing under some configuration were left out" in text
 
 
-def test_gpqa_is_never_quoted(read, tmp_path):
+def test_gpqa_is_never_quoted(tmp_path):
     table = answers(dataset="GPQA-diamond", text="secret", prompt="secret", reply="secret")
     for column in ("item_id", "prediction", "gold"):
         table[column] = "secret " + table[column]
     write_csv(gather(table)[1], tmp_path / "flips.csv")
     assert "secret" not in read(table) + (tmp_path / "flips.csv").read_text("utf-8")
     assert len(pd.read_csv(tmp_path / "flips.csv")) == 5
+
+
+def test_hiding_keeps_what_the_metrics_need():
+    table = answers({"base": ["a secret", "2", "-"]}, gold=["a secret", "other secret", "1"])
+    table = table.assign(status=["ok", "ok", "error"], reply=["secret", "secret", "Timeout: secret"])
+    hidden = without_text(table.assign(shown_label="secret", choices=[["secret"]] * 3))
+    assert "secret" not in hidden.to_csv()
+    assert hidden.prediction.eq(hidden.gold).tolist() == [True, False, False]
+    assert (hidden.prediction[1], hidden.reply[2], list(hidden.item_id)) == (
+        "2",
+        "Timeout",
+        ["q0", "q1", "q2"],
+    )
+    assert without_text(hidden).to_csv() == hidden.to_csv()
+
+
+def test_rewordings_that_look_like_formulas_come_back_as_they_were(tmp_path):
+    texts = [quotes + start for quotes in ("", "'", "''") for start in ("=x", "-5", "＠x", "x")] + ["' =x"]
+    rewordings.save([{"original": "q", "rewording": text} for text in texts], tmp_path / "r.csv")
+    assert rewordings.load(tmp_path / "r.csv") == {"q": texts}
+
+
+def test_an_interval_is_shown_only_whole():
+    def shown(*values):
+        return format_interval(dict(zip(["x", "x_low", "x_high"], values, strict=True)), "x", "{:.0%}".format)
+
+    nan = float("nan")
+    assert shown(0.5, 0.25, 1) == "50% (25% to 100%)"
+    assert shown(0.5, None, 1) == shown(0.5, 0.25, nan) == "50%"
+    assert shown(nan, 0, 1) == "undefined"
 
 
 def test_the_spreadsheet_has_one_row_for_each_flip_and_no_formula(tmp_path):
@@ -257,7 +340,7 @@ def test_an_unwritable_folder_is_one_line(tmp_path):
         jostle.report(answers(), out=tmp_path / "file")
 
 
-def test_real_logs(read, logs):
+def test_real_logs(logs):
     arc = logs / "lm-eval/multiple_choice_arc"
     flips = gather(arc, baseline="v_base")[1]
     assert flips.config.value_counts().to_dict() == {"v_rot1": 13, "v_reword": 7, "v_ctx_boiler": 7}

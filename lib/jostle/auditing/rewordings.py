@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from jostle.core.errors import log
+from jostle.core.messages import FORMULA_START
 from jostle.core.run_folder import replacing
 from jostle.core.types import Item
 from jostle.tabular.file_options import FileOptions
@@ -18,11 +19,11 @@ from jostle.tabular.values import as_text, fold
 Saved = dict[str, list[str]]  # each original's rewordings, by its `fold`
 
 COLUMNS = ("original", "rewording")
-FORMULA = r"(?='*[=+\-@＝＋－＠])"  # a spreadsheet would run it, unless an apostrophe comes first
+ESCAPED = f"(?='*{FORMULA_START})"  # an apostrophe of the user's own gets one more, so that it is kept
 
 
 def save(rows: list[dict[str, str]], path: Path) -> None:
-    table = pd.DataFrame(rows).map(lambda text: re.sub(f"^{FORMULA}", "'", text))
+    table = pd.DataFrame(rows).map(lambda text: re.sub(f"^{ESCAPED}", "'", text))
     with replacing(path) as draft:
         table.to_csv(draft, index=False, encoding="utf-8-sig")  # the mark makes Excel read UTF-8
 
@@ -32,7 +33,7 @@ def load(path: str | Path) -> Saved:
     columns = [records.read(records.named(name), as_text) for name in COLUMNS]
     found: Saved = defaultdict(list)
     for cells in zip(*columns, strict=True):
-        original, rewording = (re.sub(f"^'{FORMULA}", "", cell) for cell in cells)
+        original, rewording = (re.sub(f"^'{ESCAPED}", "", cell) for cell in cells)
         found[fold(original)] += [rewording] if rewording else []
     return dict(found)
 

@@ -1,12 +1,14 @@
 """What the user is told: once, and with their own text as plain text."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import takewhile
 
 from jostle.core.errors import log
 
-# Where a cell needs an apostrophe, or a spreadsheet would run it.
-FORMULA = r"^(?![+-]?\d+(\.\d+)?$)(?=[\t\r\n]|\s*[=+\-@＝＋－＠])"
+FORMULA_START = r"(?:[\t\r\n]|\s*[=+\-@＝＋－＠])"  # a spreadsheet would run a cell that starts like this
+FORMULA = rf"^(?![+-]?\d+(\.\d+)?$)(?={FORMULA_START})"  # where an apostrophe goes; a number needs none
 
 
 def printable(line: str) -> str:
@@ -22,6 +24,16 @@ def quietly() -> Iterator[None]:
         yield
     finally:
         log.disabled = was
+
+
+def format_interval(
+    row: Mapping[str, float], name: str, number: Callable[[float], str],
+    whole: str = "{} ({} to {})", alone: str = "{}", undefined: str = "undefined",
+) -> str:  # fmt: skip
+    """`name` with its `_low` and `_high` in the template `whole`; in `alone` if it has no interval."""
+    values = [row[name + end] for end in ("", "_low", "_high")]
+    known = list(takewhile(lambda value: value is not None and not math.isnan(value), values))
+    return (undefined, alone, alone, whole)[len(known)].format(*map(number, known))
 
 
 def listing(names: list[str], limit: int = 30) -> str:

@@ -2,7 +2,27 @@
 
 import re
 
+import pandas as pd
+
+from jostle.core.seeding import digest
+
+HARMLESS = re.compile(r".{0,2}|[IVX]+|\d\d?(,\d\d?)+|\(hidden, \w{6}\)")  # labels, indices, or hidden already
+
 
 def is_secret(*names: object) -> bool:
     """Whether a name, or one of GPQA's own columns, gives it away."""
     return any(re.search(r"gpqa|^pre.?revision.?question$", str(name).strip().lower()) for name in names)
+
+
+def without_text(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows with nothing that could quote an item. Equal answers stay equal, and errors keep a name."""
+    hidden = dict.fromkeys(table.filter(["text", "choices", "prompt", "reply"]))
+    hidden |= table.filter(["prediction", "gold", "shown_label"]).map(_hashed, na_action="ignore").items()
+    if {"reply", "status"} <= set(table):
+        errors = table["reply"].astype("string").where(table["status"].eq("error"))
+        hidden |= errors.str.extract(r"^(?P<reply>\w+)(?::|$)").items()
+    return table.assign(**hidden, item_id=[digest(i) if " " in i else i for i in table["item_id"]])
+
+
+def _hashed(answer: object) -> object:
+    return answer if HARMLESS.fullmatch(str(answer)) else f"(hidden, {digest(answer, length=6)})"

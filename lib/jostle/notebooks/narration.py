@@ -9,6 +9,7 @@ from pathlib import Path
 from IPython.display import Markdown, display
 
 from jostle.core.errors import JostleError
+from jostle.core.messages import format_interval
 
 
 def start_at_root() -> None:
@@ -26,9 +27,7 @@ def say(text: str) -> None:
 
 def with_interval(row: Mapping[str, float], name: str, spec: str = ".0%") -> str:
     """`92% (85% to 96%)`, from `name` and its `_low` and `_high`."""
-    spec = spec.replace(".", "z.")  # no "-0.00"
-    value, low, high = (format(row[name + end], spec) for end in ("", "_low", "_high"))
-    return "undefined" if "nan" in value else value if "nan" in low + high else f"{value} ({low} to {high})"
+    return format_interval(row, name, lambda value: format(value, spec.replace(".", "z.")))  # no "-0.00"
 
 
 @contextmanager

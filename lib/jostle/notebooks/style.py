@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import cycle
 
-import seaborn as sns
-
 # Okabe and Ito's palette, which survives colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#777777",
@@ -31,22 +29,23 @@ MODEL_COLOURS = {
     "SmolLM2-360M-Instruct": "#E6850E",
     "SmolLM2-1.7B-Instruct": "#7F2704",
 }
+SETTINGS = {
+    "figure.figsize": (7.5, 4.5),
+    "figure.dpi": 90,
+    "figure.constrained_layout.use": True,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "grid.color": "#E8E8E8",
+    "text.parse_math": False,
+}
 
 
 def use_style() -> None:
     """Set the theme. Dollar signs in users' names stay dollar signs, not mathematics."""
+    import seaborn as sns  # it loads pyplot and IPython, which the report does without
+
     sns.set_theme(
-        style="whitegrid",
-        palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, YELLOW],
-        rc={
-            "figure.figsize": (7.5, 4.5),
-            "figure.dpi": 90,
-            "figure.constrained_layout.use": True,
-            "axes.titlelocation": "left",
-            "axes.titleweight": "bold",
-            "grid.color": "#E8E8E8",
-            "text.parse_math": False,
-        },
+        style="whitegrid", palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, YELLOW], rc=SETTINGS
     )
 
 

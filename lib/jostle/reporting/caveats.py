@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from jostle.analysis.pivot import OPEN_REPLIES
 from jostle.analysis.summary import cautions
 from jostle.analysis.uncertainty import items_for_precision
 from jostle.core.messages import listing
@@ -31,8 +32,7 @@ def warnings(evidence: Evidence) -> list[str]:
                     f"{name}: items were drawn from the {facts['eligible_share']:.1%} that have at most "
                     f"{facts['max_chars']:,} characters; longer ones were not tested"
                 )
-    names = {case.grid.model: case.model for case in evidence.cases}
-    general = cautions(evidence.summary.replace({"model": names}))
+    general = cautions(evidence.summary.replace({"model": evidence.names}))
     general = [caution.replace(" (score_std, pdr, kappa)", "") for caution in general]  # not on the page
     return [f"{sentence}." for sentence in dict.fromkeys([*general, *found])]
 
@@ -73,6 +73,8 @@ def _troubles(case: Case) -> Iterator[str]:
     widths = [case.measures[f"{m}_high"] - case.measures[f"{m}_low"] for m in ("accuracy", "consistency")]
     if any(width > WIDE_INTERVAL for width in widths):
         yield f"too few items ({n}) for narrow intervals; ±5 points takes up to {items_for_precision(0.05)}"
+    if not grid.comparable:
+        yield OPEN_REPLIES
     for reason, count in grid.left_out.items():
         yield f"{count} item(s) {reason} were left out"
     for change, count in unchanged_prompts(grid).items():

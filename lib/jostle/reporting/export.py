@@ -1,48 +1,27 @@
-"""Execute the report's notebook, and export it as a page that needs nothing else."""
+"""Fill the report's template, `page.html`. The result is a page that needs nothing else."""
 
-import json
-import os
-import pickle
-import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import jinja2
+import pandas as pd
+
+from jostle.analysis.uncertainty import FEW_ITEMS
+from jostle.core.messages import listing
+from jostle.reporting import caveats, changes, findings, page
 from jostle.reporting.evidence import Evidence
+from jostle.reporting.harm_figure import harm_figure
 
-HERE = Path(__file__).parent
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("jostle.reporting", ""), extensions=["jinja2.ext.do"],
+    autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True,
+)  # fmt: skip
+TEMPLATES.tests["known"] = pd.notna
+TEMPLATES.filters.update(
+    distinct=lambda x: sorted(set(x)), stem=lambda x: Path(x).stem, ranking=findings.ranking
+)
+TEMPLATES.globals.update(page=page, caveats=caveats, changes=changes, findings=findings, FEW_ITEMS=FEW_ITEMS)
+TEMPLATES.globals.update(estimate=page.estimate, count=page.count, listing=listing, harm_figure=harm_figure)
 
 
 def render(evidence: Evidence) -> str:
-    # Not at the top: the notebook's own kernel imports this package too, and has no use for them.
-    from nbconvert import HTMLExporter
-
-    from jostle.notebooks import headless
-
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "evidence.pickle").write_bytes(pickle.dumps(evidence))
-        write_kernelspec(folder)
-        search = os.environ.get("JUPYTER_PATH", "")
-        os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [name, search]))
-        try:
-            executed = headless.execute(HERE / "report.ipynb", {"gathered": folder / "evidence.pickle"})
-        finally:
-            os.environ["JUPYTER_PATH"] = search  # Jupyter reads an empty one as unset
-    exporter = HTMLExporter(
-        template_name="basic", exclude_input=True, exclude_output_prompt=True, exclude_anchor_links=True
-    )
-    body, _ = exporter.from_notebook_node(executed)
-    return (HERE / "page.html").read_text("utf-8").replace("<!-- notebook -->", body)
-
-
-def write_kernelspec(folder: Path) -> None:
-    """A `python3` kernel that is this interpreter, free of the user's IPython profile and working folder."""
-    launch = ["-P", "-m", "ipykernel_launcher", "-f", "{connection_file}", "--ignore-cwd"]
-    spec = {
-        "argv": [sys.executable, *launch],
-        "env": {"IPYTHONDIR": str(folder), "MPLBACKEND": "svg"},
-        "display_name": "jostle",
-        "language": "python",
-    }
-    (folder / "kernels" / "python3").mkdir(parents=True)
-    (folder / "kernels" / "python3" / "kernel.json").write_text(json.dumps(spec), "utf-8")
+    return page.visible(TEMPLATES.get_template("page.html").render(evidence=evidence, cases=evidence.cases))

@@ -1,6 +1,7 @@
 """One row for each answer that differs from the baseline's."""
 
 import csv
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,7 @@ from jostle.analysis.agreement import pairwise_agreement
 from jostle.analysis.flips import flip_masks
 from jostle.core.grid import Grid
 from jostle.core.messages import FORMULA
-from jostle.core.secrecy import is_secret
-from jostle.core.seeding import digest
+from jostle.core.secrecy import is_secret, without_text
 from jostle.reporting.changes import differences, labels
 
 # In order of interest. A tool's own scorer may accept two different answers, hence `right_to_right`.
@@ -24,7 +24,7 @@ COLUMNS = [
 
 
 def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
-    """COLUMNS and both prompts, with the least stable item first. `texts` are this grid's."""
+    """COLUMNS, both prompts and both rules, with the least stable item first. `texts` are this grid's."""
     masks = flip_masks(grid)
     masks["right_to_right" if grid.labelled else "changed"] = masks.pop("changed")
     kinds = np.select([masks[kind] for kind in KINDS if kind in masks], [k for k in KINDS if k in masks], "")
@@ -41,7 +41,7 @@ def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
         kind=kinds[item, other],
         same_prompt=same,
         text=before["text"].to_numpy(),
-        **{f"baseline_{name}": before[name].to_numpy() for name in ("answer", "reply", "prompt")},
+        **{f"baseline_{name}": before[name].to_numpy() for name in ("answer", "reply", "prompt", "rule")},
     )
     # The last key counts most. An item's plainest flip leads: harmful, from a changed prompt, in one step.
     order = np.lexsort([
@@ -52,7 +52,7 @@ def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
         pairwise_agreement(grid.answers).to_numpy()[item],
         grid.answers.isna().all(axis=1).to_numpy()[item],
     ])  # fmt: skip
-    return flips.iloc[order][[*COLUMNS, "baseline_prompt", "prompt"]]
+    return flips.iloc[order][[*COLUMNS, "baseline_prompt", "prompt", "baseline_rule", "rule"]]
 
 
 def write_csv(flips: pd.DataFrame, path: Path) -> None:
@@ -65,30 +65,23 @@ def write_csv(flips: pd.DataFrame, path: Path) -> None:
 
 def _cells(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
     """Each cell's first trial, item by item, with its texts and with options spelled out."""
-    wanted = [*COLUMNS[:4], "prediction", "gold", "status", "reply", "n_choices", "prompt_hash"]
+    wanted = [*COLUMNS[:4], "prediction", "gold", "status", "reply", "rule", "n_choices", "prompt_hash"]
     cells = grid.rows.iloc[grid.first_rows].reindex(columns=wanted)
     known = texts.set_index(["item_id", "config"])[["text", "choices", "prompt"]]
     cells = cells.join(known, on=["item_id", "config"]).astype(object)
+    cells = without_text(cells).astype(object) if is_secret(grid.dataset) else cells
     for name in ("prediction", "gold"):
         cells[name] = list(map(_spelled, cells[name], cells["choices"], cells["n_choices"]))
-    if is_secret(grid.dataset):  # a user's own table may quote it in any of these
-        cells[["prediction", "gold"]] = cells[["prediction", "gold"]].map(_hidden, na_action="ignore")
-        cells = cells.assign(reply=None, item_id=[digest(i) if " " in i else i for i in cells["item_id"]])
     return cells.assign(
         answer=cells["prediction"].where(cells["status"].eq("ok"), "(" + cells["status"] + ")")
     )
 
 
 def _spelled(answer: Any, choices: Any, n_choices: float) -> Any:
-    """Runs and logs record `n_choices`, and there an answer is an index. A user's own answers are not."""
-    if not (n_choices > 0 and isinstance(answer, str) and answer.isdecimal() and int(answer) < n_choices):
+    """Runs and logs record `n_choices`, and there an answer is one index or several. A user's own is not."""
+    if not (n_choices > 0 and isinstance(answer, str) and re.fullmatch(r"\d{1,6}(,\d{1,6})*", answer)):
         return answer
-    return (
-        choices[int(answer)]
-        if np.ndim(choices) and len(choices) == n_choices
-        else f"option {int(answer) + 1}"
-    )
-
-
-def _hidden(answer: str) -> str:
-    return answer if len(answer.removeprefix("option ")) <= 2 else f"(hidden, {digest(answer, length=6)})"
+    if max(chosen := [int(index) for index in answer.split(",")]) >= n_choices:
+        return answer
+    known = np.ndim(choices) and len(choices) == n_choices
+    return "; ".join(choices[index] if known else f"option {index + 1}" for index in chosen)

@@ -8,13 +8,15 @@ from difflib import SequenceMatcher
 from typing import Any
 
 import pandas as pd
-from IPython.display import HTML, display
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from jostle.analysis.uncertainty import FEW_ITEMS
+from jostle.core.messages import format_interval
+
 MOST_ROWS = 200
 MOST_CHARACTERS = 20_000
-# A long stretch that two prompts share is folded, but for its start and its end, where the question is.
+# A long stretch that two prompts share is collapsed, but for its start and its end, where the question is.
 LONG_STRETCH = re.compile(r"(.{40,100}\s)(.{150,}\s)(.{300,})", re.DOTALL)
 HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -34,6 +36,9 @@ def joined(parts: Iterable[Any]) -> Markup:
 
 
 def show(*parts: Any) -> None:
+    """For a notebook. The report itself never loads IPython."""
+    from IPython.display import HTML, display
+
     display(HTML(visible(str(joined(parts)))))
 
 
@@ -49,9 +54,17 @@ def bullets(items: Iterable[str]) -> Markup:
     return Markup("<ul>{}</ul>").format(joined(map(Markup("<li>{}</li>").format, items)))
 
 
-def fold(title: str, *parts: Any, shown: bool = False) -> Markup:
+def collapsible(title: str, *parts: Any, shown: bool = False) -> Markup:
     template = Markup("<details{}><summary>{}</summary>{}</details>")
     return template.format(" open" if shown else "", title, joined(parts))
+
+
+def count(n: float, noun: str = "") -> str:
+    return f"{round(n):,} {noun}{'' if n == 1 else 's'}" if noun else f"{round(n):,}"
+
+
+def span(low: float, high: float) -> str:
+    return f"{low:g}" if low == high else f"{low:g} to {high:g}"
 
 
 def percent(share: float) -> str:
@@ -65,15 +78,14 @@ def points(difference: float) -> str:
 
 
 def estimate(row: Mapping[str, float], name: str, written: Callable[[float], str] = percent) -> Markup:
-    """A value in bold, then its interval if it has one."""
-    value, low, high = (row[name + end] for end in ("", "_low", "_high"))
-    if pd.isna(value):
-        return Markup('<span class="interval">–</span>')
-    if pd.isna(low) or pd.isna(high):
-        return Markup("<b>{}</b>").format(written(value))
-    return Markup('<b>{}</b> <span class="interval">({} to {})</span>').format(
-        *map(written, (value, low, high))
-    )
+    """A value in bold, then its interval if it has one. `written` formats each number."""
+    bold, grey = Markup("<b>{}</b>"), Markup('<span class="interval">{}</span>').format
+    return Markup(format_interval(row, name, written, bold + " " + grey("({} to {})"), bold, grey("–")))
+
+
+def difference(row: dict[str, float], name: str, n_differing: int) -> Markup:
+    """In points. A bootstrap over few differing items gives too narrow an interval, so that is left out."""
+    return estimate(row if n_differing >= FEW_ITEMS else row | {f"{name}_low": float("nan")}, name, points)
 
 
 def table(rows: list[dict[str, Any]]) -> Markup:
@@ -100,6 +112,8 @@ def side_by_side(flip: Mapping[str, Any]) -> Markup:
         parts: list[str] = [heading(title, 5), p("Answer: <b>{}</b>", clipped(answer, 500))]
         if pd.notna(reply) and reply != answer:
             parts.append(p("Reply: {}", clipped(reply, 600), style="reply"))
+        if pd.notna(rule := flip.get(prefix + "rule")):
+            parts.append(p("Read by: {}", clipped(rule, 200), style="aside"))
         parts.append(Markup('<div class="asked">{}</div>').format(prompt) if prompt else "")
         sides.append(Markup("<div>{}</div>").format(joined(parts)))
     return Markup('<div class="sides">{}</div>').format(joined(sides))
@@ -114,8 +128,8 @@ def _marked(*prompts: str) -> list[Any]:
             if action != "equal":
                 sides[side] += Markup("<mark>{}</mark>").format(text.replace("\t", "⇥\t")) if text else ""
             elif cut := LONG_STRETCH.fullmatch(text):
-                folded = fold(f"{len(cut[2]):,} more characters, the same in both", cut[2])
-                sides[side] += joined([cut[1], folded, cut[3]])
+                middle = collapsible(f"{len(cut[2]):,} more characters, the same in both", cut[2])
+                sides[side] += joined([cut[1], middle, cut[3]])
             else:
                 sides[side] += text
     return sides
