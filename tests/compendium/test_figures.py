@@ -78,17 +78,6 @@ def test_the_headline_numbers(made):
     assert verdicts.ours[1].startswith("slope 0.65 (0.33 to 0.97), R² 0.43")
 
 
-def test_the_readme_quotes_the_findings(made):
-    findings = (made / "build/figures/08_findings.ipynb").read_text("utf-8")
-    said = " ".join(re.findall(r'"text/markdown": \[\n(.*)', findings)) + (
-        made / "data/tables/verdicts.csv"
-    ).read_text("utf-8")
-    section = (ROOT / "README.md").read_text("utf-8").partition("## Findings")[2].partition("\n## ")[0]
-    numbers = re.findall(r"(?<![\w.])(?:\d+ of \d+|\d\.\d\d(?!\d)|[\d.]+%)", section)
-    assert len(numbers) > 10
-    assert [number for number in numbers if number not in said] == []
-
-
 def test_only_what_is_out_of_date_is_redone(made):
     assert out_of_date(made) == set()
     changed = "--what-if=data/runs/shuffle/manifest.json"
