@@ -1,10 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
@@ -12,6 +9,7 @@ import pytest
 import yaml
 
 import jostle
+from console import replay
 from jostle.inference.spec import ModelSpec
 from jostle.perturbation.design import SCHEMA
 from jostle.running.study import DatasetSpec
@@ -45,14 +43,28 @@ def in_a_clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["docs/inputs.md", "docs/reports.md"])
-def test_the_commands_run_and_print_what_is_shown(page, in_a_clone):
-    sessions = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks("console", page)), re.M)
-    assert sessions
-    for command, shown in sessions:
-        done = subprocess.run([sys.executable, "-m", *shlex.split(command)], capture_output=True, text=True)
-        assert done.returncode == ("FAIL" in done.stdout), done.stderr
-        assert set(shown.splitlines()) <= {"...", *done.stdout.splitlines()}
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks("console", page) and page.stem != "auditing"],  # it has slow tests
+    ids=lambda page: page.stem,
+)
+def test_the_commands_print_and_exit_as_shown(page, in_a_clone):
+    for block in blocks("console", page):
+        replay(block)
+
+
+@pytest.mark.parametrize(
+    ("block", "complaint"),
+    [
+        ("$ jostle check data/runs/demo --min-accuracy 1\n", "exits with 1, not 0"),
+        ("$ jostle items no.csv\n$ echo $?\n1\n", "exits with 2, not 1"),
+        ("$ jostle items docs/examples/tickets.csv\n$ echo $?\n1\n", "exits with 0, not 1"),
+        ("$ jostle items docs/examples/tickets.csv\nno such line\n", "the page shows"),
+    ],
+)
+def test_a_page_that_shows_something_else_is_caught(block, complaint, in_a_clone):
+    with pytest.raises(AssertionError, match=complaint):
+        replay(block)
 
 
 @pytest.mark.parametrize("page", ["docs/metrics.md", "docs/reports.md"])

@@ -1,16 +1,14 @@
 """The guide's commands and examples, run as they are printed."""
 
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import typer
 
+from console import replay
 from jostle.cli import app
 from jostle.sampling.columns import Columns
 
@@ -33,12 +31,7 @@ def in_a_clone(tmp_path, monkeypatch):
 @pytest.mark.parametrize("title", [title for title, text in SECTIONS.items() if blocks("console", text)])
 def test_the_commands_print_what_the_guide_shows(title):
     for block in blocks("console", SECTIONS[title]):
-        command, *shown = block.replace("\\\n", "").splitlines()
-        words = shlex.split(command.removeprefix("$ "))
-        done = subprocess.run([sys.executable, "-m", *words], capture_output=True, text=True)
-        assert done.returncode == ("FAIL" in block), done.stderr
-        printed = (done.stderr + done.stdout).splitlines()
-        assert [line for line in shown if line not in ("...", *printed)] == []
+        replay(block)
 
 
 def test_the_python_example_writes_a_report():

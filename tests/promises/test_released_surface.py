@@ -2,14 +2,13 @@
 
 import inspect
 import json
-import logging
-import sys
 
 import pytest
 from jostle.design import Config
 from released_studies import STORED, recorded
 
 import jostle
+from console import command
 
 SURFACE = json.loads((STORED.parent / "released-surface.json").read_text("utf-8"))
 SIGNATURES = recorded("signatures")
@@ -95,29 +94,12 @@ def test_the_released_error_is_one_class():
     assert imported("jostle.errors.JostleError") is jostle.JostleError
 
 
-@pytest.fixture
-def exit_status(monkeypatch):
-    from jostle.cli import main
-
-    log = logging.getLogger("jostle")  # the command takes it over
-
-    def of(*arguments):
-        monkeypatch.setattr(log, "handlers", [])
-        monkeypatch.setattr(log, "propagate", True)
-        monkeypatch.setattr(sys, "argv", ["jostle", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code
-
-    return of
-
-
-@pytest.mark.parametrize("command", SURFACE["flags"])
-def test_a_released_command_takes_its_released_flags(command, exit_status):
+@pytest.mark.parametrize("verb", SURFACE["flags"])
+def test_a_released_command_takes_its_released_flags(verb):
     """Flags are parsed before --help acts, so an unknown one is still refused."""
-    flags = [flag if flag in SWITCHES else f"{flag}=1" for flag in SURFACE["flags"][command]]
-    assert exit_status(command, *flags, "--help") == 0
-    assert exit_status(command, *flags, "--never-released", "--help") == 2
+    flags = [flag if flag in SWITCHES else f"{flag}=1" for flag in SURFACE["flags"][verb]]
+    assert command(verb, *flags, "--help")[0] == 0
+    assert command(verb, *flags, "--never-released", "--help")[0] == 2
 
 
 @pytest.mark.parametrize(
