@@ -1,6 +1,7 @@
 import ast
 import functools
 import http.server
+import io
 import json
 import threading
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from pytest import approx
 
 from jostle import JostleError, analysis, released
+from jostle.analysis.benchmark import BenchmarkTables
 from jostle.analysis.flips import KINDS
 from jostle.released import download, summaries
 
@@ -91,10 +93,53 @@ def test_gpt4o_reference_values(mirror):
     assert sorted(right) == sorted(ast.literal_eval(theirs.loc["navigate", "correct_count_per_run"]))
 
 
-def test_the_committed_llmbar_tables_are_up_to_date(mirror):
-    for name, table in summaries.llmbar_tables().items():
-        committed = pd.read_csv(COMMITTED / f"llmbar_{name}.csv")
-        pd.testing.assert_frame_equal(table, committed, check_dtype=False, rtol=1e-4, obj=name)
+def assert_fresh(name, table, committed=None):
+    """The files hold six digits, and the last may differ between processors."""
+    committed = pd.read_csv(COMMITTED / f"{name}.csv") if committed is None else committed
+    written = pd.read_csv(io.StringIO(table.to_csv(index=False)))
+    what = f"{name}.csv (`make released` writes it again)"
+    pd.testing.assert_frame_equal(written, committed, check_dtype=False, rtol=2e-5, atol=1e-9, obj=what)
+
+
+def test_the_committed_llmbar_tables_are_fresh(mirror):
+    tables = {f"llmbar_{name}": table for name, table in summaries.llmbar_tables().items()}
+    assert set(tables) == {path.stem for path in COMMITTED.glob("llmbar_*")}
+    for name, table in tables.items():
+        assert_fresh(name, table)
+
+
+def test_the_committed_gpt4o_table_is_fresh(mirror):
+    summary = analysis.summarise(released.gpt4o_reruns())
+    assert_fresh("gpt4o_reruns_summary", summary.drop(columns="flips").dropna(axis=1, how="all"))
+
+
+def test_the_quick_parts_of_the_committed_mmlu_pro_tables_are_fresh(mmlu_pro):
+    tables = BenchmarkTables(mmlu_pro, None, n_permutations=1)
+    committed = {path.stem.removeprefix("mmlu_pro_"): pd.read_csv(path) for path in COMMITTED.glob("mmlu_*")}
+    assert set(committed) == set(tables.NAMES)
+    for name in ("difficulty", "subjects", "rank_intervals", "win_rates", "common_failures"):
+        assert_fresh(f"mmlu_pro_{name}", getattr(tables, name))
+    for name, columns in {
+        "similarity_tests": ["kept", "measure", "statistic", "observed"],
+        "similarity_distributions": ["measure", "similarity", "observed"],
+    }.items():
+        now, then = (table[columns] for table in (getattr(tables, name), committed[name]))
+        if "statistic" in columns:  # a distance from the null depends on the permutations
+            now, then = (table.query("statistic != 'ks'").reset_index(drop=True) for table in (now, then))
+        assert_fresh(f"mmlu_pro_{name}", now, then)
+
+    first = committed["comparisons"].head(1).drop(columns="p_holm")
+    pair = mmlu_pro["model"].isin([*first["model_a"], *first["model_b"]])
+    compared = analysis.compare_models(mmlu_pro[pair & mmlu_pro["item_id"].isin(tables.scores.index)])
+    assert_fresh("mmlu_pro_comparisons", compared.drop(columns="p_holm"), first)
+
+
+@pytest.mark.slow
+def test_every_committed_table_is_fresh(mirror, tmp_path):
+    summaries.write_tables(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in COMMITTED.iterdir()}
+    for path in tmp_path.iterdir():
+        assert_fresh(path.stem, pd.read_csv(path))
 
 
 def test_no_committed_table_has_a_row_per_item():
