@@ -81,14 +81,17 @@ def test_the_first_notebook_shows_answers_that_move():
 
 def test_make_study_runs_a_real_model_through_the_stage_notebooks(tmp_path):
     study, out = tmp_path / "study.yml", tmp_path / "run"
-    study.write_text("models: [google/flan-t5-small]\ndatasets: [reviews, sums]\nn_items: 12\n")
+    design = "{noise: [none, tabs, affix], temperature: [0.2, 0.6]}"
+    study.write_text(
+        f"models: [google/flan-t5-small]\ndatasets: [reviews, sums]\nn_items: 12\ndesign: {design}"
+    )
     variables = [f"STUDY={study}", f"OUT={out}", f"PY={sys.executable}", "LOCAL="]
     printed = subprocess.check_output(
         ["make", "--no-print-directory", "study", *variables], cwd=ROOT, text=True
     )
 
     table = pd.read_parquet(out / "predictions")
-    assert len(table) == 2 * 12 * 24
+    assert len(table) == 2 * 12 * 6
     assert table.status.eq("ok").all()
     easy, hard = jostle.summary(out).sort_values("dataset").itertuples()
     assert easy.accuracy >= 0.75 > 0.5 >= hard.accuracy

@@ -7,15 +7,17 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
+from jostle.notebooks.headless import defaults
 from notebooks.lessons.checks import CHECKS, judge
+from real_models import ENCODER_DECODER
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/lessons/*.ipynb"))
 CHECK = re.compile(r'^\w+ = check\("(\w+)"', re.M)
-each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
 def tagged(notebook, tag):
@@ -123,9 +125,31 @@ def said(cells):
     ]
 
 
-@each_lesson
-def test_a_lesson_runs_with_the_exercises_undone_and_then_solved(path):
+def smaller(path, folder):
+    """Parameters under which a lesson that runs a model takes seconds."""
+    if path.name[0] == "6":
+        tickets = pd.read_csv(ROOT / "docs/examples/tickets.csv").groupby("label").head(2)
+        tickets.to_csv(folder / "tickets.csv", index=False)
+        return {"model": ENCODER_DECODER, "data": str(folder / "tickets.csv"), "out": str(folder / "run")}
+    return {"n_items": 4} if path.name[0] == "1" else {}
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_runs_with_the_exercises_undone_and_then_solved(path, tmp_path):
+    run_undone_and_solved(path, smaller(path, tmp_path))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", [LESSONS[0], LESSONS[5]], ids=lambda path: path.stem)
+def test_a_lesson_with_a_model_runs_at_its_full_size(path):
+    run_undone_and_solved(path, {})
+
+
+def run_undone_and_solved(path, parameters):
+    assert set(parameters) <= set(defaults(path))
     undone, solved = nbformat.read(path, 4), nbformat.read(path, 4)
+    for cell in [*tagged(undone, "parameters"), *tagged(solved, "parameters")]:
+        cell.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
     assert "**Aims.**" in undone.cells[0].source
     assert tagged(undone, "prediction")
     assert len(tagged(undone, "exercise")) >= 3
