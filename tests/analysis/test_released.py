@@ -12,7 +12,7 @@ import pytest
 from pytest import approx
 
 from jostle import JostleError, analysis, released
-from jostle.analysis.benchmark import BenchmarkTables
+from jostle.analysis.benchmark import lazy_tables
 from jostle.analysis.flips import KINDS
 from jostle.released import download, summaries
 
@@ -114,16 +114,16 @@ def test_the_committed_gpt4o_table_is_fresh(mirror):
 
 
 def test_the_quick_parts_of_the_committed_mmlu_pro_tables_are_fresh(mmlu_pro):
-    tables = BenchmarkTables(mmlu_pro, None, n_permutations=1)
+    tables = lazy_tables(mmlu_pro, analysis.score_matrix(mmlu_pro), None, n_permutations=1)
     committed = {path.stem.removeprefix("mmlu_pro_"): pd.read_csv(path) for path in COMMITTED.glob("mmlu_*")}
-    assert set(committed) == set(tables.NAMES)
+    assert set(committed) == set(tables)
     for name in ("difficulty", "subjects", "rank_intervals", "win_rates", "common_failures"):
-        assert_fresh(f"mmlu_pro_{name}", getattr(tables, name))
+        assert_fresh(f"mmlu_pro_{name}", tables[name]())
     for name, columns in {
         "similarity_tests": ["kept", "measure", "statistic", "observed"],
         "similarity_distributions": ["measure", "similarity", "observed"],
     }.items():
-        now, then = (table[columns] for table in (getattr(tables, name), committed[name]))
+        now, then = (table[columns] for table in (tables[name](), committed[name]))
         if "statistic" in columns:  # a distance from the null depends on the permutations
             now, then = (table.query("statistic != 'ks'").reset_index(drop=True) for table in (now, then))
         assert_fresh(f"mmlu_pro_{name}", now, then)

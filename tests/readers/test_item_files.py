@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 from datetime import datetime
@@ -187,7 +188,8 @@ BAD = {
     '{"question": "p", "x": ' + "[" * 200 + "]" * 200 + "}": "nested over 100",
     '{"question": ' + "[" * 100_000: "nested over 100",
     "question\n" + "x" * 1_000_001: "line 2, has 1,000,001 characters",
-    "question\nПривет\n".encode("cp1251"): "line 2: neither UTF-8 nor Windows-1252.*--encoding",
+    b"question\n\x81\x8d\xff\n": "as text .*--encoding",
+    gzip.compress(b"question\np\n", mtime=0): "as text .unpack it",
 }
 
 
@@ -279,3 +281,11 @@ def test_hub_data_sets(mirror):
     assert [item.gold_text for item in arc.items] == [text.strip() for text in right]
     boolq = read_task("google/boolq", Columns(split="validation"))
     assert (boolq.frame, boolq.items[0].choices) == (CLASSIFICATION, ("False", "True"))
+
+
+def test_a_file_that_is_not_unicode_gets_a_warning_however_late_it_shows(read, caplog):
+    text = "question\n" + "x" * 300_000 + "\ncafé\n"
+    assert read(text).items[1].text == "café"
+    assert not caplog.text
+    assert read(text.encode("cp1252")).items[1].text == "café"
+    assert "not Unicode; read as Windows-1252, which --encoding overrides" in caplog.text

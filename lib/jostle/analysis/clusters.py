@@ -13,7 +13,7 @@ from jostle.analysis.uncertainty import check_count
 from jostle.core.errors import JostleError
 from jostle.core.seeding import rng_for, seed_for
 
-SILHOUETTE_SAMPLE = 4000
+SILHOUETTE_ITEMS = 4000
 
 
 class Clusters(NamedTuple):
@@ -25,17 +25,20 @@ def cluster_items(scores: pd.DataFrame, max_k: int = 20, seed: int = 0) -> Clust
     """Spherical k-means on the rows of `scores`, with the k that has the best cosine silhouette.
 
     Items that every model fails have no direction: they are one more cluster, not counted in k.
+
+    >>> list(cluster_items(scores, max_k=3).items)
+    ['cluster', 'distance', 'is_medoid']
     """
     check_count("max_k", max_k, 2)
     scores = checked_scores(scores)
     points, solved = directions(scores), scores.any(axis=1).to_numpy()
     patterns, pattern, counts = np.unique(points[solved], axis=0, return_inverse=True, return_counts=True)
-    sample = rng_for(seed, "silhouette").permutation(pattern)[:SILHOUETTE_SAMPLE]
+    subset = rng_for(seed, "silhouette").permutation(pattern)[:SILHOUETTE_ITEMS]
     labels, silhouettes = {}, {}
     for k in range(2, min(max_k, len(patterns)) + 1):
         labels[k] = _spherical_k_means(patterns, counts, k, seed)
-        if 1 < len(set(labels[k][sample])) < len(sample):
-            silhouettes[k] = silhouette_score(patterns[sample], labels[k][sample], metric="cosine")
+        if 1 < len(set(labels[k][subset])) < len(subset):
+            silhouettes[k] = silhouette_score(patterns[subset], labels[k][subset], metric="cosine")
     if not silhouettes:
         raise JostleError("clustering needs 3 or more items that some model gets right, and not all alike")
     by_k = pd.Series(silhouettes, name="silhouette").rename_axis("k")

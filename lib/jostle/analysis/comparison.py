@@ -32,6 +32,9 @@ def compare_models(table: Table, measure: str = "accuracy", baseline: str | None
 
     The test is McNemar's, or a paired t-test where trials are averaged. `items_needed` would detect a true
     difference of the size seen, 4 times in 5. `n_unpaired` counts the items that only one model has.
+
+    >>> compare_models(panel)["difference"].round(2).tolist()
+    [-0.03, -0.12, -0.04, -0.09, -0.01, 0.08]
     """
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
@@ -52,12 +55,20 @@ def compare_models(table: Table, measure: str = "accuracy", baseline: str | None
 
 
 def score_matrix(table: Table, dataset: str | None = None, baseline: str | None = None) -> pd.DataFrame:
-    """Items by models: the baseline's 0/1 scores, on the items that every model has."""
+    """Items by models: the baseline's 0/1 scores, on the items that every model has.
+
+    >>> score_matrix(panel).mean().round(2).tolist()
+    [0.2, 0.23, 0.32, 0.24]
+    """
     return _across_models(grids(_one_dataset(table, dataset), baseline, keep_empty=True), "score").astype(int)
 
 
 def item_groups(table: Table, dataset: str | None = None) -> pd.Series:
-    """Each item's group (subject), by item_id. Where models disagree, the first in name order decides."""
+    """Each item's group (subject), by item_id. Where models disagree, the first in name order decides.
+
+    >>> item_groups(panel).nunique()
+    44
+    """
     own = _one_dataset(table, dataset)
     rows = pd.concat(grid.rows for grid in own) if isinstance(own, list) else own
     if "group" not in rows or rows["group"].nunique() < 2:
@@ -72,6 +83,9 @@ def common_failures(
     """The items that at least the share `failed_by` of models get wrong, with the commonest wrong answer.
 
     Where most models agree on that answer, suspect the gold one.
+
+    >>> len(common_failures(panel, failed_by=1))
+    37
     """
     if not 0 < failed_by <= 1:
         raise JostleError(f"failed_by is a share of the models, above 0 and up to 1, not {failed_by!r}")

@@ -19,6 +19,9 @@ def context_shifts(table: Table) -> pd.DataFrame:
     `shift` is d, the change in the item's mean score. `excess` is |d| minus what |d| averages when the
     item's trials are shuffled between the two, so its mean over items is INS beyond the permutation null.
     In score mode, `expected_shift` is d from the options' probabilities, which is free of sampling noise.
+
+    >>> list(context_shifts(jostle.load_predictions("data/runs/context")))[-3:]
+    ['shift', 'excess', 'expected_shift']
     """
     caveats = [caveat for grid in table for caveat in grid.caveats] if isinstance(table, list) else []
     table = pd.concat(grid.rows for grid in grids(table)) if isinstance(table, list) else prepare(table)
@@ -35,16 +38,10 @@ def context_shifts(table: Table) -> pd.DataFrame:
         cells = after.merge(before, on=twin, suffixes=("", "_clean"))
     if "context" not in rows or cells.empty or cells[["n", "n_clean"]].min(axis=None) < 2:
         raise JostleError("this analysis needs repeated trials, with gold answers, with and without context")
-    right, n, right_clean, n_clean = (
-        cells.pop(name).to_numpy(int) for name in ("right", "n", "right_clean", "n_clean")
-    )
-    shift, total, dealt = (
-        right / n - right_clean / n_clean,
-        right + right_clean,
-        np.arange(n.max() + 1)[:, None],
-    )
-    chance = stats.hypergeom.pmf(dealt, n + n_clean, total, n)
-    null = (chance * np.abs(dealt / n - (total - dealt) / n_clean)).sum(axis=0)
+    right, n, right0, n0 = (cells.pop(c).to_numpy(int) for c in ("right", "n", "right_clean", "n_clean"))
+    shift, total, dealt = right / n - right0 / n0, right + right0, np.arange(n.max() + 1)[:, None]
+    chance = stats.hypergeom.pmf(dealt, n + n0, total, n)
+    null = (chance * np.abs(dealt / n - (total - dealt) / n0)).sum(axis=0)
     expected = cells.pop("expected") - cells.pop("expected_clean")
     return with_caveats(cells.assign(shift=shift, excess=abs(shift) - null, expected_shift=expected), caveats)
 

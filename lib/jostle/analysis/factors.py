@@ -25,6 +25,9 @@ def anova(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """The paper's ANOVA, types II and III, per data set: main effects and their pairwise interactions.
 
     It takes every row as independent, though configurations share items. Conclude from `repeated_anova`.
+
+    >>> anova(table).query("type == 'II'").set_index("factor")["partial_eta2"].idxmax()
+    'temperature'
     """
     rows = []
     for dataset, found in by_dataset(labelled_grids(table, baseline)).items():
@@ -48,6 +51,9 @@ def repeated_anova(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """Each factor's main effect with items as the subjects, per model and data set.
 
     `p_value` has the Greenhouse-Geisser correction, and `p_holm` corrects over the whole result.
+
+    >>> repeated_anova(table)["factor"].tolist()
+    ['instruction', 'demos', 'noise', 'temperature']
     """
     rows = [
         grid.names | {"factor": factor, "n_items": len(means)} | _within_items(means.to_numpy())
@@ -61,7 +67,11 @@ def repeated_anova(table: Table, baseline: str | None = None) -> pd.DataFrame:
 
 @verb
 def factor_effects(table: Table, baseline: str | None = None) -> pd.DataFrame:
-    """Accuracy at each level minus accuracy at the baseline's level, averaged over the other factors."""
+    """Accuracy at each level minus accuracy at the baseline's level, averaged over the other factors.
+
+    >>> factor_effects(table).set_index("level")["effect"][["tabs", "affix"]].round(3).to_dict()
+    {'tabs': 0.016, 'affix': 0.003}
+    """
     rows = []
     for grid in labelled_grids(table, baseline):
         for factor, means in _level_means(grid).items():

@@ -47,6 +47,9 @@ def flip_table(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """One row per model, data set and other configuration: the flips, beside the change in accuracy.
 
     Shares of items have Wilson intervals. `p_holm` corrects within one model and data set.
+
+    >>> flip_table(table)[["harmful", "beneficial"]].max().to_dict()
+    {'harmful': 10, 'beneficial': 3}
     """
     rows = []
     for grid in comparable_grids(table, baseline):

@@ -15,7 +15,11 @@ OUTCOMES = ["always wrong", "varies", "always right"]
 
 @verb
 def item_stability(table: Table, baseline: str | None = None) -> pd.DataFrame:
-    """One row per model, data set and item. Sort by `pairwise_agreement` for the least stable."""
+    """One row per model, data set and item. Sort by `pairwise_agreement` for the least stable.
+
+    >>> item_stability(table)["outcome"].value_counts().to_dict()
+    {'varies': 30, 'always right': 6, 'always wrong': 4}
+    """
     parts = []
     for grid in comparable_grids(table, baseline):
         scores, masks, logprobs = grid.scores.to_numpy(), flip_masks(grid), option_logprobs(grid)
@@ -38,7 +42,11 @@ def item_stability(table: Table, baseline: str | None = None) -> pd.DataFrame:
 
 @verb
 def score_std_distribution(table: Table, baseline: str | None = None) -> pd.DataFrame:
-    """How many items have each score_std, with the always right and the always wrong kept apart."""
+    """How many items have each score_std, with the always right and the always wrong kept apart.
+
+    >>> score_std_distribution(table).groupby("outcome")["n_items"].sum().to_dict()
+    {'always right': 6, 'always wrong': 4, 'varies': 30}
+    """
     items = item_stability(table, baseline).dropna(subset="score_std").round({"score_std": 9})
     if items.empty:
         raise JostleError("this analysis needs gold answers and two or more configurations")
@@ -47,12 +55,14 @@ def score_std_distribution(table: Table, baseline: str | None = None) -> pd.Data
 
 @verb
 def consistency_curve(table: Table, baseline: str | None = None) -> pd.DataFrame:
-    """Consistency under 2, 3, ... C configurations, averaged exactly over every subset of that size."""
-    rows = [
-        grid.names
-        | {"n_configs": k, "n_items": len(grid.items)}
-        | mean_interval(agreement.agreement(grid.answers, k)).named("consistency")
-        for grid in comparable_grids(table, baseline)
-        for k in range(2, len(grid.configs) + 1)
-    ]
+    """Consistency under 2, 3, ... C configurations, averaged exactly over every subset of that size.
+
+    >>> consistency_curve(table).set_index("n_configs")["consistency"][[2, 24]].round(2).to_dict()
+    {2: 0.68, 24: 0.15}
+    """
+    rows = []
+    for grid in comparable_grids(table, baseline):
+        for k in range(2, len(grid.configs) + 1):
+            estimate = mean_interval(agreement.agreement(grid.answers, k)).named("consistency")
+            rows.append(grid.names | {"n_configs": k, "n_items": len(grid.items)} | estimate)
     return as_table(rows, "two or more configurations")

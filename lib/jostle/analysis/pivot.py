@@ -26,6 +26,9 @@ def grids(table: Table, baseline: str | None = None, keep_empty: bool = False) -
     """One Grid per model and data set. Items that cannot be compared are left out, as its `caveats` say.
 
     Every verb takes this list in place of the table, which is then checked and pivoted only once.
+
+    >>> [grid.answers.shape for grid in grids(table)]
+    [(40, 24)]
     """
     if isinstance(table, list) and table and all(isinstance(grid, Grid) for grid in table):
         found, baselines = table, {grid.baseline for grid in table}

@@ -29,9 +29,9 @@ def option_logprobs(grid: Grid) -> np.ndarray | None:
 
 def choice_probabilities(logprobs: np.ndarray, temperatures: np.ndarray | float) -> np.ndarray:
     """softmax(logprobs / T). At T = 0 the largest gets everything."""
-    heat = np.asarray(temperatures, float)[..., None]
+    t = np.asarray(temperatures, float)[..., None]
     greedy = np.arange(logprobs.shape[-1]) == logprobs.argmax(axis=-1, keepdims=True)
-    return np.where(heat == 0, greedy, softmax(logprobs / np.where(heat == 0, 1, heat), axis=-1))
+    return np.where(t == 0, greedy, softmax(logprobs / np.where(t == 0, 1, t), axis=-1))
 
 
 def expected_consistency(logprobs: np.ndarray, temperatures: np.ndarray | float) -> np.ndarray:
@@ -54,7 +54,7 @@ def closed_forms(grid: Grid) -> dict[str, np.ndarray]:
     if len(grid.configs) > 1:
         found["greedy_consistency"] = expected_consistency(logprobs, 0)
     if len(grid.configs) > 1 and "temperature" in grid.rows:
-        heat = grid.first("temperature").apply(pd.to_numeric, errors="coerce").to_numpy(float)
-        found["expected_consistency"] = expected_consistency(logprobs, heat)
-        found["expected_rerun_consistency"] = expected_consistency(logprobs[:, :1], heat)
+        temperatures = grid.first("temperature").apply(pd.to_numeric, errors="coerce").to_numpy(float)
+        found["expected_consistency"] = expected_consistency(logprobs, temperatures)
+        found["expected_rerun_consistency"] = expected_consistency(logprobs[:, :1], temperatures)
     return found

@@ -11,7 +11,11 @@ from jostle.core.seeding import rng_for
 
 
 def consistency_regression(summary: pd.DataFrame, measure: str = "consistency") -> pd.Series:
-    """OLS of `measure` on accuracy: `slope`, `intercept`, `r2`, and `within_slope`, inside data sets."""
+    """OLS of `measure` on accuracy: `slope`, `intercept`, `r2`, and `within_slope`, inside data sets.
+
+    >>> consistency_regression(summary)[["slope", "r2"]].round(3).to_dict()
+    {'slope': 0.648, 'r2': 0.435}
+    """
     points = _points(summary, measure)
     fit, within = (ols(f"y ~ accuracy{more}", points).fit() for more in ("", " + C(dataset)"))
     found = {"n_points": len(points), "r2": fit.rsquared if points["y"].nunique() > 1 else np.nan}
@@ -27,6 +31,9 @@ def variance_shares(summary: pd.DataFrame, measure: str = "consistency") -> pd.S
     """The shares of the variance of `measure` owed to the task alone, the model alone, and neither.
 
     `shared` is what either could claim; it is 0 when every model ran every data set.
+
+    >>> variance_shares(summary)[["task", "model"]].round(2).to_dict()
+    {'task': 0.2, 'model': 0.67}
     """
     points = summary.dropna(subset=measure).assign(y=summary[measure])
     if points[["model", "dataset", "y"]].nunique().min() < 2:
@@ -45,6 +52,9 @@ def simulate_points(
     An item's chance of a right answer is drawn from a Beta distribution with the point's accuracy as its
     mean; the smaller `concentration`, the more items differ. Wrong answers spread evenly over the options:
     as many as the summary's own `n_options` column says, if it has one.
+
+    >>> list(simulate_points(summary, n_options=2))
+    ['model', 'dataset', 'accuracy', 'consistency']
     """
     points = _points(summary, "consistency")
     accuracy, consistency = _simulate(points, concentration, n_options, 1, seed)[..., 0]
@@ -58,7 +68,11 @@ def difficulty_simulation(
     n_simulations: int = 200,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """The regression on `simulate_points`: medians, and the range that holds 95% of the simulations."""
+    """The regression on `simulate_points`: medians, and the range that holds 95% of the simulations.
+
+    >>> difficulty_simulation(summary, concentrations=(1,), n_options=2)["r2"].round(1).tolist()
+    [0.3]
+    """
     check_count("n_simulations", n_simulations)
     points, rows = _points(summary, "consistency"), []
     for concentration in concentrations:
@@ -95,8 +109,7 @@ def _simulate(points: pd.DataFrame, concentration: float, n_options: int, n: int
         mean, size = np.clip(point.accuracy, 1e-3, 1 - 1e-3), (n, point.n_items)
         chance = rng.beta(concentration * mean, concentration * (1 - mean), size)
         right = rng.random(size) < chance
-        repeated = np.where(right, chance, (1 - chance) / (getattr(point, "n_options", n_options) - 1)) ** (
-            point.n_configs - 1
-        )
+        each_wrong = (1 - chance) / (getattr(point, "n_options", n_options) - 1)
+        repeated = np.where(right, chance, each_wrong) ** (point.n_configs - 1)
         found.append([right.mean(axis=1), (rng.random(size) < repeated).mean(axis=1)])
     return np.swapaxes(found, 0, 1)

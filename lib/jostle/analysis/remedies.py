@@ -18,7 +18,7 @@ from jostle.analysis.pivot import (
     verb,
 )
 from jostle.analysis.probabilities import margins, option_logprobs
-from jostle.analysis.uncertainty import Estimate, bootstrap, mean_interval, mean_intervals
+from jostle.analysis.uncertainty import Estimate, bootstrap, mean_interval, mean_intervals, tied_weights
 from jostle.core.grid import Grid
 
 
@@ -27,6 +27,9 @@ def margin_auroc(table: Table, baseline: str | None = None, greedy: bool = False
     """How well a small margin on the baseline predicts a changed answer: 0.5 is chance, 1 is perfect.
 
     With `greedy`, a change is one of the likeliest option, which leaves sampling out of it.
+
+    >>> margin_auroc(table)["auroc"].round(2).tolist()
+    [0.79]
     """
     rows = []
     for grid in comparable_grids(table, baseline):
@@ -45,6 +48,9 @@ def votes(
 
     `gain` is its consistency minus its members' mean. `families` maps models to families; by default a
     model's family is the first word of its name. Without a majority, the most accurate member decides.
+
+    >>> votes(panel)["gain"].round(2).tolist()
+    [-0.08, -0.02, -0.02, -0.02]
     """
     rows = []
     for dataset, found in by_dataset(comparable_grids(table, baseline)).items():
@@ -82,14 +88,9 @@ def _vote(panel: tuple[Grid, ...], items: pd.Index, configs: list[str]) -> dict[
 
 def _auroc(margin: np.ndarray, flips: np.ndarray) -> Estimate:
     """Over all cells, resampling whole items; scikit-learn's is too slow to call for each resample."""
-    _, level, counts = np.unique(margin, return_inverse=True, return_counts=True)
-    order, starts = np.argsort(level), counts.cumsum() - counts
 
     def area(weights: np.ndarray) -> np.ndarray:
-        flipped, held = (
-            np.add.reduceat((weights * cells.sum(axis=1))[:, order], starts, axis=1)
-            for cells in (flips, ~flips)
-        )
+        flipped, held = (tied_weights(margin, weights * cells.sum(axis=1))[1] for cells in (flips, ~flips))
         below = flipped.cumsum(axis=1) - flipped / 2
         return (held * below).sum(axis=1) / flipped.sum(axis=1) / held.sum(axis=1)
 

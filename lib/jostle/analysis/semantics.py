@@ -29,31 +29,29 @@ def semantic_regression(
 
     With `groups`, items are shuffled within their subject, so the null keeps what the subject explains.
     The p-value is one-sided; the interval is a jackknife over items.
+
+    >>> round(float(semantic_regression(scores, embeddings=scores - 0.5, measure="hamming")["slope"]), 2)
+    0.5
     """
     check_count("n_permutations", n_permutations)
     scores, meaning, outcome = _aligned(scores, embeddings, measure)
     n, rng = len(scores), rng_for(seed, "semantics")
     # Each item's sums over its partners, without the n x n matrices; the 1 is the item's own similarity.
     x, y = meaning @ meaning.sum(axis=0) - 1, outcome @ outcome.sum(axis=0) - 1
-    xx, xy, yy = (
-        (a @ (a.T @ b) * b).sum(axis=1) - 1
-        for a, b in [(meaning, meaning), (meaning, outcome), (outcome, outcome)]
-    )
+    pairs = [(meaning, meaning), (meaning, outcome), (outcome, outcome)]
+    xx, xy, yy = ((a @ (a.T @ b) * b).sum(axis=1) - 1 for a, b in pairs)
     per_item = np.array([x, y, xx, xy, yy])
     mean_x, mean_y, mean_xx, mean_xy, mean_yy = per_item.sum(axis=1) / (n * (n - 1))
     spread_x, spread_y = mean_xx - mean_x**2, mean_yy - mean_y**2
     if min(spread_x, spread_y) < 1e-12:
-        raise JostleError(
-            "a regression needs pairs of items that differ in similarity, of meaning and of scores"
-        )
+        raise JostleError("a regression needs pairs that differ in similarity, of meaning and of scores")
     slope = (mean_xy - mean_x * mean_y) / spread_x
     x, y, xx, xy, _ = (per_item.sum(axis=1, keepdims=True) - 2 * per_item) / ((n - 1) * (n - 2))
     margin = Z * np.sqrt((n - 1) * np.var((xy - x * y) / (xx - x**2)))
     block = np.zeros(n) if groups is None else pd.factorize(aligned_groups(groups, scores), sort=True)[0]
     in_blocks = meaning[np.argsort(block, kind="stable")].T
-    products = [
-        ((in_blocks @ outcome[np.lexsort((rng.random(n), block))]) ** 2).sum() for _ in range(n_permutations)
-    ]
+    shuffles = (np.lexsort((rng.random(n), block)) for _ in range(n_permutations))
+    products = [((in_blocks @ outcome[order]) ** 2).sum() for order in shuffles]
     null = ((np.array(products) - n) / (n * (n - 1)) - mean_x * mean_y) / spread_x
     return pd.Series({
         "n_items": n,
@@ -68,7 +66,11 @@ def semantic_regression(
 def semantic_bins(
     scores: pd.DataFrame, embeddings: np.ndarray, n_bins: int = 20, measure: str = "cosine"
 ) -> pd.DataFrame:
-    """Mean performance similarity over all pairs, in equal bins of semantic similarity from -1 to 1."""
+    """Mean performance similarity over all pairs, in equal bins of semantic similarity from -1 to 1.
+
+    >>> semantic_bins(scores, embeddings=scores - 0.5, measure="hamming")["performance"].round(2).tolist()
+    [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
     check_count("n_bins", n_bins)
     _, meaning, outcome = _aligned(scores, embeddings, measure)
     n, step = len(meaning), max(1, BATCH_SIZE // len(meaning))
@@ -100,9 +102,7 @@ def _aligned(
         raise unknown("measure", measure, MEASURES)
     ordered, vectors = checked_scores(scores, least_items=4), np.asarray(embeddings, float)
     if vectors.ndim != 2 or len(vectors) != len(scores):
-        raise JostleError(
-            f"expected one embedding for each of {len(scores)} items, not shape {vectors.shape}"
-        )
+        raise JostleError(f"expected one embedding for each of {len(scores)} items, not {vectors.shape}")
     vectors = vectors[scores.index.get_indexer(ordered.index)]
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     if not (np.isfinite(lengths) & (lengths > 0)).all():

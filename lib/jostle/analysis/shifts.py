@@ -18,7 +18,7 @@ from jostle.analysis.pivot import (
     shared,
     verb,
 )
-from jostle.analysis.uncertainty import Estimate, bootstrap, check_count, holm, permutation_p
+from jostle.analysis.uncertainty import Estimate, bootstrap, check_count, holm, permutation_p, tied_weights
 from jostle.core.seeding import rng_for
 
 
@@ -26,7 +26,11 @@ from jostle.core.seeding import rng_for
 def instability(
     table: Table, baseline: str | None = None, n_permutations: int = 1000, seed: int = 0
 ) -> pd.DataFrame:
-    """One row per model, data set and other configuration; see `shift_measures` for the columns."""
+    """One row per model, data set and other configuration; see `shift_measures` for the columns.
+
+    >>> instability(table, n_permutations=100)["ins"].round(2).tolist()[:3]
+    [0.02, 0.2, 0.08]
+    """
     check_count("n_permutations", n_permutations)
     rows = []
     for grid in labelled_grids(table, baseline):
@@ -61,14 +65,8 @@ def shift_measures(
     def measures(weights: np.ndarray) -> list[np.ndarray]:
         worst = _tail_loss(d, d, weights)
         split = (_tail_loss(halves[0], halves[1], weights) + _tail_loss(halves[1], halves[0], weights)) / 2
-        return [
-            weights @ d,
-            weights @ abs(d),
-            weights @ (abs(d) - item_floor),
-            worst,
-            worst - wtd_floor,
-            split,
-        ]
+        shift, size, adjusted = weights @ d, weights @ abs(d), weights @ (abs(d) - item_floor)
+        return [shift, size, adjusted, worst, worst - wtd_floor, split]
 
     found: dict[str, float] = {"n_items": n, "n_trials": trials}
     names = ["accuracy_change", "ins", "ins_adjusted", "wtd", "wtd_adjusted", "wtd_split"]
@@ -96,6 +94,9 @@ def model_overlap(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """For each pair of models and each configuration: do the same items suffer?
 
     `correlation` is Pearson's, of d. `jaccard` is the overlap of the two worst tenths.
+
+    >>> model_overlap(panel.query("noise == 'none'"))["jaccard"].round(2).tolist()[:3]
+    [0.07, 0.06, 0.07]
     """
     rows = []
     for dataset, found in by_dataset(labelled_grids(table, baseline)).items():
@@ -130,8 +131,7 @@ def _tail_share(n: int) -> float:
 
 def _in_tail(d: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """How far each item is in the worst tenth. Tied items share the places left, so order cannot matter."""
-    _, level, counts = np.unique(d.round(12), return_inverse=True, return_counts=True)
-    mass = np.add.reduceat(weights[:, np.argsort(level)], counts.cumsum() - counts, axis=1)
+    level, mass = tied_weights(d.round(12), weights)
     room = _tail_share(len(d)) - (mass.cumsum(axis=1) - mass)
     return np.clip(room / np.maximum(mass, 1e-300), 0, 1)[:, level]
 

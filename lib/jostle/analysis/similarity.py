@@ -32,7 +32,7 @@ def checked_scores(scores: pd.DataFrame, least_items: int = 2) -> pd.DataFrame:
         raise JostleError(f"this analysis needs scores of 2 or more models on {least_items} or more items")
     if not scores.isin([0, 1]).all(axis=None) or scores.index.has_duplicates:
         raise JostleError("scores must be 0 or 1, with one row per item and no gaps; score_matrix makes them")
-    return scores.sort_index().sort_index(axis=1).astype(int)
+    return pd.DataFrame(scores).sort_index().sort_index(axis=1).astype(int)  # without its caveats
 
 
 def directions(scores: pd.DataFrame) -> np.ndarray:
@@ -45,11 +45,15 @@ def similarity_test(scores: pd.DataFrame, n_permutations: int = 1000, seed: int 
     """Pairwise similarity of items against two nulls, with two-sided p-values.
 
     `columns` keeps each model's accuracy. `rows and columns` keeps each item's difficulty as well.
+
+    >>> similarity_test(scores, n_permutations=20).tests["observed"].round(2).tolist()[:3]
+    [0.63, 0.28, 0.25]
     """
     check_count("n_permutations", n_permutations)
     rng = rng_for(seed, "similarity")
     matrix = rng.permutation(checked_scores(scores).to_numpy(bool)).T.copy()
-    observed, tests, distributions = _pair_statistics(matrix), [], []
+    observed, tests = _pair_statistics(matrix), []
+    distributions = {"observed": observed[1].ravel()}
     for null, shuffles in [("columns", shuffled_columns), ("rows and columns", shuffled_within_margins)]:
         draws = [observed, *map(_pair_statistics, shuffles(matrix, n_permutations, rng))]
         means, shares = (np.array(part) for part in zip(*draws, strict=True))
@@ -64,17 +68,12 @@ def similarity_test(scores: pd.DataFrame, n_permutations: int = 1000, seed: int 
                 "null_mean": values[1:].mean(axis=0), "null_low": low, "null_high": high,
                 "p_value": permutation_p(distance[0], distance[1:]),
             }))  # fmt: skip
-        distributions.append(pd.Series(shares[1:].mean(axis=0).ravel(), name=null))
+        distributions[null] = shares[1:].mean(axis=0).ravel()
     result = pd.concat(tests, ignore_index=True)
-    levels = pd.MultiIndex.from_product(
-        [MEASURES, np.arange(STEPS + 1) / STEPS], names=["measure", "similarity"]
-    )
-    pairs = pd.concat([pd.Series(observed[1].ravel(), name="observed"), *distributions], axis=1).set_axis(
-        levels
-    )
-    return SimilarityTest(
-        result.assign(p_holm=holm(result["p_value"])), pairs[pairs.any(axis=1)].reset_index()
-    )
+    steps = pd.MultiIndex.from_product([MEASURES, np.arange(STEPS + 1) / STEPS])
+    pairs = pd.DataFrame(distributions, steps).rename_axis(["measure", "similarity"])
+    result["p_holm"] = holm(result["p_value"])
+    return SimilarityTest(result, pairs[pairs.any(axis=1)].reset_index())
 
 
 def shuffled_columns(matrix: np.ndarray, n: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -114,9 +113,8 @@ def _pair_statistics(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     shares, right = counts / counts.sum(), matrix.sum(axis=1)
     means = values @ shares
     means[0] = 1 - (right * (n - right)).mean() / (n * (n - 1) / 2)  # exact over all pairs
-    return means, np.array(
-        [np.bincount(row, shares, STEPS + 1) for row in (values * STEPS).round().astype(int)]
-    )
+    steps = (values * STEPS).round().astype(int)
+    return means, np.array([np.bincount(row, shares, STEPS + 1) for row in steps])
 
 
 def _pair_counts(matrix: np.ndarray) -> tuple[np.ndarray, ...]:

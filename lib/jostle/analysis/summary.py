@@ -35,6 +35,9 @@ def summarise(table: Table, baseline: str | None = None) -> pd.DataFrame:
     """Every headline measure with its 95% interval, as `NAME`, `NAME_low` and `NAME_high`; NaN if undefined.
 
     docs/metrics.md defines the columns. `attrs["caveats"]` ends with what `cautions` finds.
+
+    >>> summarise(table)[["accuracy", "consistency"]].round(2).to_dict("records")
+    [{'accuracy': 0.62, 'consistency': 0.15}]
     """
     rows = list(map(_summary_row, grids(table, baseline, keep_empty=True)))
     summary = pd.DataFrame(rows, columns=COLUMNS)
@@ -42,7 +45,11 @@ def summarise(table: Table, baseline: str | None = None) -> pd.DataFrame:
 
 
 def cautions(summary: pd.DataFrame) -> list[str]:
-    """Reasons not to take a summary at face value, one sentence each."""
+    """Reasons not to take a summary at face value, one sentence each.
+
+    >>> cautions(summarise(table.query("is_baseline")))
+    ['google/flan-t5-small on facts: there is one configuration, so consistency is undefined']
+    """
     found = {
         "almost no probability falls on the options, so the model or the prompt may be broken":
             summary["option_mass"] < LOW_OPTION_MASS,

@@ -31,7 +31,11 @@ class Estimate(NamedTuple):
 
 
 def wilson(count: float, n: int) -> Estimate:
-    """A share of `n` items, with Wilson's interval."""
+    """A share of `n` items, with Wilson's interval.
+
+    >>> np.round(wilson(8, 10), 2).tolist()
+    [0.8, 0.49, 0.94]
+    """
     if n == 0 or math.isnan(count):
         return Estimate()
     low, high = proportion_confint(count, n, method="wilson")
@@ -44,6 +48,9 @@ def bootstrap(
     """Percentile intervals over `n` items, for one statistic or a list of them; BCa if `skewed` and few.
 
     `statistic` gets item weights, one row per resample and each row summing to 1: a mean is `weights @ x`.
+
+    >>> bootstrap(lambda weights: weights @ np.arange(11), 11)[0].value
+    5.0
     """
 
     def of_draws(drawn: np.ndarray, axis: int = -1) -> np.ndarray:
@@ -76,7 +83,11 @@ def bootstrap(
 
 
 def mean_interval(values: ArrayLike) -> Estimate:
-    """The mean of one value per item: Wilson's interval where all are 0 or 1, the bootstrap otherwise."""
+    """The mean of one value per item: Wilson's interval where all are 0 or 1, the bootstrap otherwise.
+
+    >>> np.round(mean_interval([1, 1, 0, 1]), 2).tolist()
+    [0.75, 0.3, 0.95]
+    """
     x = np.asarray(values, float)
     if not x.size or np.isnan(x).any():
         return Estimate()
@@ -108,6 +119,9 @@ def items_needed(difference: float, variance: float, alpha: float = 0.05, power:
     """Items needed to detect a paired `difference`, given the variance of the per-item differences.
 
     Miller's formula (arXiv 2411.00640): (z[alpha / 2] + z[power])² · variance / difference².
+
+    >>> items_needed(0.03, variance=1 / 9)
+    969
     """
     if not (0 < abs(difference) <= 1 and 0 < variance <= 1 and 0 < alpha < 1 and 0 < power < 1):
         raise JostleError("difference, variance, alpha and power must each be above 0 and below 1")
@@ -116,7 +130,11 @@ def items_needed(difference: float, variance: float, alpha: float = 0.05, power:
 
 
 def items_for_precision(half_width: float, share: float = 0.5) -> int:
-    """Items needed for a 95% interval of plus or minus `half_width` around a share."""
+    """Items needed for a 95% interval of plus or minus `half_width` around a share.
+
+    >>> items_for_precision(0.05)
+    385
+    """
     if not (0 < half_width < 1 and 0 < share < 1):
         raise JostleError("half_width and share must each be above 0 and below 1")
     return items_needed(half_width, share * (1 - share), power=0.5)
@@ -125,6 +143,12 @@ def items_for_precision(half_width: float, share: float = 0.5) -> int:
 def permutation_p(observed: ArrayLike, null: np.ndarray) -> np.ndarray:
     """The share of permutations (the first axis of `null`), the data included, at least as large."""
     return (1 + (null >= np.asarray(observed) - 1e-12).sum(axis=0)) / (1 + len(null))
+
+
+def tied_weights(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each item's rank among the distinct values, and each resample's total weight at each rank."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return level, np.add.reduceat(weights[:, np.argsort(level)], counts.cumsum() - counts, axis=1)
 
 
 def check_count(name: str, value: int, least: int = 1) -> None:

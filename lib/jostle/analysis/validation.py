@@ -10,7 +10,7 @@ from jostle.core.errors import JostleError, suggestion, unknown
 from jostle.core.messages import listing
 from jostle.core.table import KEY, NAMES, PAIR, STATUSES
 from jostle.tabular.records import Records
-from jostle.tabular.values import as_integer, as_truth, fold
+from jostle.tabular.values import as_integer, as_truth, text_key
 
 REQUIRED = [*NAMES, "prediction", "gold"]
 
@@ -20,6 +20,9 @@ def prepare(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
 
     It has `trial`, `status`, `is_rerun`, `is_baseline` and `score`: 1, 0, or NaN without a gold answer.
     A boolean `correct` column, a grader's verdict, decides the score wherever it is not null.
+
+    >>> prepare(table)["score"].tolist()[:3]
+    [1.0, 1.0, 1.0]
     """
     _check_columns(table)
     table = table.reset_index(drop=True)
@@ -49,7 +52,7 @@ def prepare(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
 
 
 def as_status(value: Any) -> str | None:
-    if (status := fold("" if pd.isna(value) else str(value))) and status not in STATUSES:
+    if (status := text_key("" if pd.isna(value) else str(value))) and status not in STATUSES:
         raise unknown("status", value, STATUSES)
     return status or None
 

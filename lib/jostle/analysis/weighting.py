@@ -23,6 +23,9 @@ def cluster_weights(items: pd.DataFrame) -> dict[str, pd.Series]:
 
     Under the distance schemes a cluster keeps its share of the benchmark. The smallest distance above
     zero is added to every distance, so that a medoid's weight is neither 0 nor infinite.
+
+    >>> list(cluster_weights(cluster_items(scores, max_k=3).items))
+    ['medoids only', 'distance', 'inverse distance', 'equal clusters']
     """
     positive = items["distance"][items["distance"] > 0]
     distance = items["distance"] + (positive.min() if len(positive) else 1)
@@ -35,7 +38,11 @@ def cluster_weights(items: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def group_weights(groups: pd.Series, shares: Mapping[str, float] | None = None) -> pd.Series:
-    """Item weights that give each group an equal share, or your own `shares` (0 for a group not named)."""
+    """Item weights that give each group an equal share, or your own `shares` (0 for a group not named).
+
+    >>> group_weights(pd.Series(["law", "law", "maths"])).tolist()
+    [0.5, 0.5, 1.0]
+    """
     sizes = groups.value_counts()
     for name in set(shares or ()) - set(sizes.index):
         raise unknown("group", name, sizes.index)
@@ -47,6 +54,9 @@ def reweighted(scores: pd.DataFrame, schemes: Mapping[str, pd.Series]) -> pd.Dat
     """Each model's score and rank under equal weights and under each scheme, a Series of weights by item.
 
     Rank 1 is best, so a positive `rank_change` is a fall. `effective_items` is Kish's sample size.
+
+    >>> reweighted(scores, {"subjects": group_weights(item_groups(panel))})["rank_change"].tolist()[4:]
+    [-1.0, -1.0, 0.0, 2.0]
     """
     scores, rows = checked_scores(scores), []
     plain = scores.mean().to_numpy()
@@ -65,12 +75,15 @@ def reweighted(scores: pd.DataFrame, schemes: Mapping[str, pd.Series]) -> pd.Dat
 def random_rankings(
     scores: pd.DataFrame, groups: pd.Series | None = None, n_draws: int = 1000, seed: int = 0
 ) -> Rankings:
-    """Rankings under flat Dirichlet weights: over items (sampling error) or `groups` (the use case)."""
+    """Rankings under flat Dirichlet weights: over items (sampling error) or `groups` (the use case).
+
+    >>> random_rankings(scores).ranks["rank"].tolist()
+    [1.0, 2.0, 3.0, 4.0]
+    """
     check_count("n_draws", n_draws)
     scores, rng = checked_scores(scores), rng_for(seed, "dirichlet")
-    units = (scores if groups is None else scores.groupby(aligned_groups(groups, scores)).mean()).to_numpy(
-        float
-    )
+    means = scores if groups is None else scores.groupby(aligned_groups(groups, scores)).mean()
+    units = means.to_numpy(float)
     batch = max(1, BATCH_SIZE // len(units))
     sizes = np.diff([*range(0, n_draws, batch), n_draws])
     drawn = np.concatenate([rng.dirichlet(np.ones(len(units)), size) @ units for size in sizes]).round(12)
@@ -90,6 +103,9 @@ def grown_benchmarks(
 
     `score_shift` and `rank_shift` are a model's mean absolute move from the whole benchmark, with the
     range that holds 95% of the repeats.
+
+    >>> grown_benchmarks(scores, max_size=8)["size"].tolist()
+    [2, 4, 8, 2, 4, 8]
     """
     check_count("max_size", max_size, 2)
     check_count("repeats", repeats)

@@ -13,7 +13,7 @@ from jostle.perturbation.design import Config
 from jostle.running.parts import Part
 from jostle.running.study import Study
 from jostle.sampling.sample import fits, shuffled
-from jostle.tabular.values import fold
+from jostle.tabular.values import text_key
 
 Change = dict[str, Any]  # one factor, and its level
 
@@ -46,7 +46,7 @@ def instruction_wordings(own: list[str], saved: Saved) -> list[str]:
     """The user's instruction, and then its other wordings."""
     if not own or not own[0].strip():
         return own
-    wordings = list(dict.fromkeys([*own, *really_reworded(own[0], saved.get(fold(own[0]), []))]))
+    wordings = list(dict.fromkeys([*own, *really_reworded(own[0], saved.get(text_key(own[0]), []))]))
     if len(wordings) > 1:
         return wordings
     log.warning(

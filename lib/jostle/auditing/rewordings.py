@@ -14,9 +14,9 @@ from jostle.core.run_folder import replacing
 from jostle.core.types import Item
 from jostle.tabular.file_options import FileOptions
 from jostle.tabular.records import read_records
-from jostle.tabular.values import as_text, fold
+from jostle.tabular.values import as_text, text_key
 
-Saved = dict[str, list[str]]  # each original's rewordings, by its `fold`
+Saved = dict[str, list[str]]  # each original's rewordings, by its `text_key`
 
 COLUMNS = ("original", "rewording")
 ESCAPED = f"(?='*{FORMULA_START})"  # an apostrophe of the user's own gets one more, so that it is kept
@@ -34,7 +34,7 @@ def load(path: str | Path) -> Saved:
     found: Saved = defaultdict(list)
     for cells in zip(*columns, strict=True):
         original, rewording = (re.sub(f"^'{ESCAPED}", "", cell) for cell in cells)
-        found[fold(original)] += [rewording] if rewording else []
+        found[text_key(original)] += [rewording] if rewording else []
     return dict(found)
 
 
@@ -44,7 +44,7 @@ def question(item: Item) -> str:
 
 
 def words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", fold(text)))
+    return " ".join(re.findall(r"\w+", text_key(text)))
 
 
 def really_reworded(original: str, candidates: Iterable[str]) -> list[str]:
@@ -58,7 +58,7 @@ def really_reworded(original: str, candidates: Iterable[str]) -> list[str]:
 def missing(instructions: Sequence[str], items: Sequence[Item], saved: Saved) -> dict[str, str]:
     """The texts that have no row yet, each with its right answer."""
     texts = dict.fromkeys(instructions, "") | {question(item): item.gold_text or "" for item in items}
-    return {text: gold for text, gold in texts.items() if text.strip() and fold(text) not in saved}
+    return {text: gold for text, gold in texts.items() if text.strip() and text_key(text) not in saved}
 
 
 def attach(items: Sequence[Item], saved: Saved) -> list[Item]:
@@ -66,7 +66,7 @@ def attach(items: Sequence[Item], saved: Saved) -> list[Item]:
     usable = []
     for item in items:
         passage = item.text.removesuffix(question(item))
-        added = [passage + text for text in saved.get(fold(question(item)), [])]
+        added = [passage + text for text in saved.get(text_key(question(item)), [])]
         usable.append(really_reworded(item.text, [*item.rewordings, *added]))
     without = [item.id for item, texts in zip(items, usable, strict=True) if not texts]
     if without and (saved or any(item.rewordings for item in items)):

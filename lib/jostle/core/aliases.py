@@ -18,6 +18,7 @@ MOVED = {
     "cli.study": "cli.study_commands",
     "design": "perturbation.design core.factor perturbation.framing perturbation.noise perturbation.options",
     "errors": "core.errors",
+    "figures": "",
     "inference.cells": "running.parts grading.verdicts",
     "inference.extract": "grading.extract",
     "inference.plan": "running.plan",
@@ -51,6 +52,9 @@ MOVED = {
 }
 # A released name, and what it is called now. Its module is a key of MOVED.
 RENAMED = {
+    "figures.draw_estimates": "plot_estimates",
+    "figures.draw_points": "plot_points",
+    "readers.cells.fold": "text_key",
     "inference.extract.settled": "trusted_part",
     "readers.tasks.is_gpqa": "is_secret",
     "reporting.caveats.not_shaken": "unvaried_factors",

@@ -77,9 +77,8 @@ class Grid:
 
     def trials(self, config: str) -> pd.DataFrame:
         """One configuration's scores, items by trials; NaN where a trial is missing."""
-        return self.rows[self.rows["config"].eq(config)].pivot(
-            index="item_id", columns="trial", values="score"
-        )
+        rows = self.rows[self.rows["config"].eq(config)]
+        return rows.pivot(index="item_id", columns="trial", values="score")
 
     @cached_property
     def _cells(self) -> np.ndarray:

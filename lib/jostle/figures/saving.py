@@ -31,6 +31,5 @@ def save(
     if figure:
         pictures.mkdir(parents=True, exist_ok=True)
         figure.savefig(pictures / f"{name}.png", dpi=130, metadata={"Software": None})
-        figure.savefig(
-            pictures / f"{name}.pdf", metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
-        )
+        undated = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+        figure.savefig(pictures / f"{name}.pdf", metadata=undated)

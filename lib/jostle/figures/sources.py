@@ -33,9 +33,7 @@ def points(table: pd.DataFrame) -> pd.DataFrame:
     if left_out := summary["n_left_out"].sum():
         log.warning(f"{left_out} incomplete items are left out; `jostle summary` says why")
     if "n_choices" in table and table["n_choices"].ge(2).all():
-        summary = summary.assign(
-            n_options=summary["dataset"].map(table.groupby("dataset")["n_choices"].median())
-        )
+        summary["n_options"] = summary["dataset"].map(table.groupby("dataset")["n_choices"].median())
     return summary.drop(columns="flips").sort_values(["dataset", "accuracy", "model"], ignore_index=True)
 
 
@@ -51,7 +49,7 @@ def benchmark(runs: Sequence[str], dataset: str | None = None) -> tuple[str, Cal
     """A data set's name, and its tables for the third paper by name. With no runs, MMLU-Pro's 16 models."""
     if not runs:
         return "MMLU-Pro", lambda name: released(f"mmlu_pro_{name}")
-    from jostle.analysis.benchmark import BenchmarkTables  # scikit-learn is slow to load
+    from jostle.analysis.benchmark import lazy_tables  # scikit-learn is slow to load
 
     table = readers.load_predictions(runs)
     widest = ["model", "item_id", "group"]  # the most models, then items, then subjects
@@ -60,5 +58,6 @@ def benchmark(runs: Sequence[str], dataset: str | None = None) -> tuple[str, Cal
     if chosen not in sizes.index:
         raise unknown("data set", chosen, sizes.index)
     own = table[table["dataset"] == chosen]
-    tables = BenchmarkTables(own, lambda items: embed(item_texts(runs, chosen, items)))
-    return chosen, lambda name: warn_of(getattr(tables, name))
+    scores = warn_of(analysis.score_matrix(own))
+    tables = lazy_tables(own, scores, lambda items: embed(item_texts(runs, chosen, items)))
+    return chosen, lambda name: warn_of(tables[name]())

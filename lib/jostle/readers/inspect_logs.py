@@ -1,40 +1,33 @@
 """Inspect's logs, `.eval` and `.json`. Epochs are trials."""
 
-import struct
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from jostle.core.errors import JostleError, log
 from jostle.core.secrecy import is_secret
 from jostle.readers.log_options import LogOptions
-from jostle.readers.logs import Record, Run, Sample, as_id, choose, field_of, group_in, message_text
+from jostle.readers.logs import Entry, Log, Record, as_id, choose, field_of, group_in, message_text
 from jostle.readers.shown_options import options_in_doc
 from jostle.tabular.files import json_values, open_archive, read_text, reading
 from jostle.tabular.values import brief, letter_index
 
-ZSTANDARD = 93  # the zip method of newer logs, which `zipfile` reads only from Python 3.14
 VERDICTS = {"c": True, "i": False, "n": False, "yes": True, "no": False, "true": True, "false": False}
 VERDICTS |= {"1": True, "1.0": True, "0": False, "0.0": False}
 
 
-def read_inspect(path: Path, options: LogOptions) -> Run:
+def read_inspect(path: Path, options: LogOptions) -> Log:
     with reading(path, "an Inspect log"):
         parts = _from_archive(path) if path.suffix.lower() == ".eval" else _from_json(path, options)
         header = next(parts)
-        records = [_without_events(record) for record in parts]
+        records = [record | {"events": None, "store": None} for record in parts]  # most of a log's bulk
         if not records:
             raise JostleError(f"{path} holds no samples; the run failed, or had --no-log-samples")
         about = header["eval"]
         scorer = _scorer(records, path, options.metric)
-        samples = [_sample(record, scorer, options, f"{path}, sample {record['id']}") for record in records]
+        entries = [_entry(record, scorer, options, f"{path}, sample {record['id']}") for record in records]
         if (status := header.get("status", "started")) != "success":
-            log.warning(
-                f"{path.name}: the run's status is {status!r}; read the {len(samples)} samples it has"
-            )
+            log.warning(f"{path.name}: the run's status is {status!r}; read its {len(entries)} samples")
         if set(reducers := about.get("config", {}).get("epochs_reducer") or ()) - {"mean"}:
             log.warning(f"{path.name}: accuracy here is the mean of the epochs, not {', '.join(reducers)}")
         # Inspect numbers the samples that have no id of their own.
@@ -44,10 +37,8 @@ def read_inspect(path: Path, options: LogOptions) -> Run:
             settings |= about.get(name) or {}
         settings |= header.get("plan", {}).get("config") or {}
         secret = is_secret(about["task"], *map(about.get("dataset", {}).get, ("name", "location")))
-        task = about["task"].rpartition("/")[2]
-        return Run(
-            path, about["model"], task, samples, options.id_field or "id", by_position, secret, settings
-        )
+        task, id_field = about["task"].rpartition("/")[2], options.id_field or "id"
+        return Log(path, about["model"], task, entries, id_field, by_position, secret, settings)
 
 
 def _from_json(path: Path, options: LogOptions) -> Iterator[Record]:
@@ -61,23 +52,7 @@ def _from_archive(path: Path) -> Iterator[Record]:
         names = dict.fromkeys(archive.namelist())  # a retried sample is stored twice, and the last counts
         header = "header.json" if "header.json" in names else "_journal/start.json"
         for name in [header, *(name for name in names if name.startswith("samples/") and name[-1] != "/")]:
-            yield next(json_values(_unpack(archive, name, path).decode(), f"{path}, {name}"))[1]
-
-
-def _unpack(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:
-    member = archive.getinfo(name)
-    if member.compress_type != ZSTANDARD:
-        return archive.read(name)
-    with path.open("rb") as file:
-        file.seek(member.header_offset + 26)  # to the lengths of the name and the extra field
-        file.seek(sum(struct.unpack("<HH", file.read(4))), 1)
-        packed = pa.BufferReader(file.read(member.compress_size))
-    return pa.CompressedInputStream(packed, "zstd").read(member.file_size)
-
-
-def _without_events(record: Record) -> Record:
-    """Events are most of a log's bulk."""
-    return {name: value for name, value in record.items() if name not in ("events", "store")}
+            yield next(json_values(archive.read(name).decode(), f"{path}, {name}"))[1]
 
 
 def _scorer(records: list[Record], path: Path, asked: str | None) -> str | None:
@@ -104,7 +79,7 @@ def _verdict(value: Any, scorer: str, where: str) -> bool | None:
     return VERDICTS[str(value).lower()]
 
 
-def _sample(record: Record, scorer: str | None, options: LogOptions, where: str) -> Sample:
+def _entry(record: Record, scorer: str | None, options: LogOptions, where: str) -> Entry:
     attachments = record.get("attachments") or record.get("transcript", {}).get("content") or {}
 
     def text_of(content: Any) -> str:
@@ -116,7 +91,7 @@ def _sample(record: Record, scorer: str | None, options: LogOptions, where: str)
     first_reply = next((at for at, said in enumerate(messages) if said["role"] == "assistant"), len(messages))
     output: Record = next(iter((record.get("output") or {}).get("choices") or ()), {})
     choices = options_in_doc(fields, options.choices_field, where) if options.choices_field else None
-    sample = Sample(
+    entry = Entry(
         id=as_id(field_of(fields, options.id_field or "id", where)),
         text=text_of(record["input"]),
         prompt=text_of(messages[:first_reply] or record["input"]),
@@ -127,32 +102,32 @@ def _sample(record: Record, scorer: str | None, options: LogOptions, where: str)
         source=message_text(record["input"]),
     )
     score = (record.get("scores") or {}).get((scorer or "").partition(".")[0]) or {}
-    sample.correct = _verdict(score.get("value"), scorer or "", where)
+    entry.correct = _verdict(score.get("value"), scorer or "", where)
     # The choice and pattern scorers give no answer where they could not read one.
-    unread = scorer and (sample.choices or scorer in ("pattern", "answer"))
-    answer = text_of(score.get("answer") if score.get("answer") is not None or unread else sample.reply)
+    unread = scorer and (entry.choices or scorer in ("pattern", "answer"))
+    answer = text_of(score.get("answer") if score.get("answer") is not None or unread else entry.reply)
     targets = record["target"] if isinstance(record["target"], list) else [record["target"]]
-    _set_answers(sample, answer, [str(target) for target in targets])
-    if sample.correct is None and (scorer or record.get("error")):
-        sample.status, sample.reply = "error", (record.get("error") or {}).get("message", "not scored")
-    elif sample.answer is None and output.get("stop_reason") in ("max_tokens", "model_length"):
-        sample.status = "truncated"
-    return sample
+    _set_answers(entry, answer, [str(target) for target in targets])
+    if entry.correct is None and (scorer or record.get("error")):
+        entry.status, entry.reply = "error", (record.get("error") or {}).get("message", "not scored")
+    elif entry.answer is None and output.get("stop_reason") in ("max_tokens", "model_length"):
+        entry.status = "truncated"
+    return entry
 
 
-def _set_answers(sample: Sample, answer: str, targets: list[str]) -> None:
+def _set_answers(entry: Entry, answer: str, targets: list[str]) -> None:
     def options_named(letters: list[str]) -> int | str | None:
         indices = [letter_index(letter) for text in letters for letter in text.split(",")]
-        valid = [at for at in indices if at is not None and at < len(sample.choices)]
+        valid = [at for at in indices if at is not None and at < len(entry.choices)]
         if not valid or valid != indices:
             return None
-        return valid[0] if len(valid) == 1 else " | ".join(sorted(sample.choices[at] for at in valid))
+        return valid[0] if len(valid) == 1 else " | ".join(sorted(entry.choices[at] for at in valid))
 
-    sample.gold = options_named(targets)
-    if sample.gold is None:
-        sample.only_labels = bool(targets) and letter_index(targets[0]) is not None
-        sample.choices = ()
-        sample.set_free_form(answer, next(iter(targets), ""))
+    entry.gold = options_named(targets)
+    if entry.gold is None:
+        entry.only_labels = bool(targets) and letter_index(targets[0]) is not None
+        entry.choices = ()
+        entry.set_free_form(answer, next(iter(targets), ""))
     else:
-        sample.answer = sample.gold if sample.correct else options_named([answer])
-        sample.shown_label = chr(ord("A") + sample.answer) if isinstance(sample.answer, int) else None
+        entry.answer = entry.gold if entry.correct else options_named([answer])
+        entry.shown_label = chr(ord("A") + entry.answer) if isinstance(entry.answer, int) else None

@@ -10,11 +10,11 @@ from typing import Any
 from jostle.core.errors import JostleError, unknown
 from jostle.core.secrecy import is_secret
 from jostle.readers.log_options import LogOptions
-from jostle.readers.logs import Record, Run, Sample, as_id, choose, field_of, group_in, message_text
+from jostle.readers.logs import Entry, Log, Record, as_id, choose, field_of, group_in, message_text
 from jostle.readers.shown_options import options_as_shown, options_in_doc
 from jostle.sampling.layout import NAMES
 from jostle.tabular.files import json_values, read_text, reading
-from jostle.tabular.values import fold, letter_index, name_key, whole_number
+from jostle.tabular.values import letter_index, name_key, text_key, whole_number
 
 ID_FIELDS = (*NAMES["id"][0], *NAMES["id"][1], "taskid", "uniqueid", "recordid", "idx", "ind")
 TEXT_FIELDS = (*NAMES["text"][0], *NAMES["text"][1])
@@ -22,30 +22,30 @@ METRICS = ("acc", "exact_match", "acc_norm")
 KIND = "an lm-eval samples file"
 
 
-def read_lm_eval(path: Path, options: LogOptions) -> Run:
+def read_lm_eval(path: Path, options: LogOptions) -> Log:
     lines = list(json_values(read_text(path, options.encoding), path))
     with reading(path, KIND):
         lines = _one_filter(lines, path, options.filter)
         records = [record for _, record in lines]
         metric = _metric(records, path, options.metric)
         id_field = options.id_field or _own_id_field([record["doc"] for record in records])
-    samples, targets = [], []
+    entries, targets = [], []
     for line, record in lines:
         with reading(where := f"{path}, line {line}", KIND):
-            sample, labels = _sample(record, id_field or "doc_id", metric, options, where)
-            samples.append(sample)
+            entry, labels = _entry(record, id_field or "doc_id", metric, options, where)
+            entries.append(entry)
             targets.append((str(record["target"]).strip(), labels))
-    _find_gold(samples, targets)
-    if not any(sample.shown_label for sample in samples) and len({s.option_set for s in samples}) > 1:
-        for sample in samples:  # whole sentences are always improbable, which would look like a broken model
-            sample.logprobs = None
+    _find_gold(entries, targets)
+    if not any(entry.shown_label for entry in entries) and len({s.option_set for s in entries}) > 1:
+        for entry in entries:  # whole sentences are always improbable, which would look like a broken model
+            entry.logprobs = None
     named = re.fullmatch(r"samples_(.+?)(?:_(\d{4}-\d\d-\d\dT[\d.-]+))?", path.stem)
     task = named[1] if named else path.stem
     results = path.with_name(f"results_{named and named[2]}.json")
     model, settings = _about(results, task) if results.exists() else (None, {})
     secret = is_secret(task, settings.get("dataset_path"), *records[0]["doc"])
     model = model or path.resolve().parent.name
-    return Run(path, model, task, samples, id_field or "doc_id", not id_field, secret, settings)
+    return Log(path, model, task, entries, id_field or "doc_id", not id_field, secret, settings)
 
 
 def _about(results: Path, task: str) -> tuple[str | None, dict[str, Any]]:
@@ -97,14 +97,14 @@ def _requests(arguments: Any) -> list[tuple[str, Any]]:
     return [request for request in requests if request[0]] or requests
 
 
-def _sample(
+def _entry(
     record: Record, id_field: str, metric: str | None, options: LogOptions, where: str
-) -> tuple[Sample, list[str]]:
-    """The sample, and what stands for each option in the task's target."""
+) -> tuple[Entry, list[str]]:
+    """The entry, and what stands for each option in the task's target."""
     doc, requests = record["doc"], _requests(record["arguments"])
     prompt = requests[0][0]
     texts = {name_key(name): value for name, value in doc.items() if isinstance(value, str)}
-    sample = Sample(
+    entry = Entry(
         id=as_id(field_of({"doc_id": record["doc_id"]} | doc, id_field, where)),
         text=next((texts[key] for key in TEXT_FIELDS if key in texts), prompt),
         prompt=prompt,
@@ -114,66 +114,66 @@ def _sample(
     )
     in_doc = options_in_doc(doc, options.choices_field, where)
     if not isinstance(requests[0][1], str):
-        return sample, _read_generated(sample, record, in_doc)
+        return entry, _read_generated(entry, record, in_doc)
     if len(requests) < 2:
         raise JostleError(f"{where}: one continuation is scored, so there is no chosen answer to compare")
-    return sample, _read_scored(sample, record, requests, in_doc, metric)
+    return entry, _read_scored(entry, record, requests, in_doc, metric)
 
 
 def _read_scored(
-    sample: Sample, record: Record, requests: list[tuple[str, str]], in_doc: list[str], metric: str | None
+    entry: Entry, record: Record, requests: list[tuple[str, str]], in_doc: list[str], metric: str | None
 ) -> list[str]:
     scored = [continuation.strip() for _, continuation in requests]
-    sample.logprobs = scores = [float(response[0]) for response in record["filtered_resps"][: len(scored)]]
+    entry.logprobs = scores = [float(response[0]) for response in record["filtered_resps"][: len(scored)]]
     if len({prompt for prompt, _ in requests}) > 1:  # as in Winogrande, the options are in the prompts
         scored = [prompt.rpartition("\n")[2].strip() for prompt, _ in requests]
     if metric in ("acc_norm", "acc_bytes"):
         sizes = [len(text.encode() if metric == "acc_bytes" else text) or 1 for text in scored]
         scores = [score / size for score, size in zip(scores, sizes, strict=True)]
-    sample.answer, sample.choices = scores.index(max(scores)), tuple(scored)
+    entry.answer, entry.choices = scores.index(max(scores)), tuple(scored)
     labels = [text.strip("().") for text in scored]
     lettered = list(map(letter_index, labels)) == list(range(len(labels)))
     if lettered or list(map(whole_number, labels)) == list(range(1, len(labels) + 1)):
-        shown = options_as_shown(sample.prompt, labels, in_doc)
-        sample.choices, sample.only_labels = tuple(shown or scored), lettered and not shown
-        sample.shown_label = labels[sample.answer]
+        shown = options_as_shown(entry.prompt, labels, in_doc)
+        entry.choices, entry.only_labels = tuple(shown or scored), lettered and not shown
+        entry.shown_label = labels[entry.answer]
     return scored
 
 
-def _read_generated(sample: Sample, record: Record, in_doc: list[str]) -> list[str]:
-    sample.reply = message_text(record["resps"][0][:1])
+def _read_generated(entry: Entry, record: Record, in_doc: list[str]) -> list[str]:
+    entry.reply = message_text(record["resps"][0][:1])
     filtered = record["filtered_resps"][0]
     answer = message_text(filtered[:1] if isinstance(filtered, list) else filtered)
     answer, target = "" if answer == "[invalid]" else answer, str(record["target"])
     if (gold := letter_index(target)) is not None:
         for count in [len(in_doc)] if in_doc else range(26, max(gold, 1), -1):
             labels = list(ascii_uppercase[:count])
-            if gold < count and (shown := options_as_shown(sample.prompt, labels, in_doc)):
-                sample.choices = tuple(shown)
-                if (chosen := gold if sample.correct else letter_index(answer)) in range(count):
-                    sample.answer, sample.shown_label = chosen, labels[chosen or 0]
+            if gold < count and (shown := options_as_shown(entry.prompt, labels, in_doc)):
+                entry.choices = tuple(shown)
+                if (chosen := gold if entry.correct else letter_index(answer)) in range(count):
+                    entry.answer, entry.shown_label = chosen, labels[chosen or 0]
                 return labels
-        sample.only_labels = True
-    sample.set_free_form(answer, target.rpartition("#### ")[2])  # GSM8K's target is a worked solution
+        entry.only_labels = True
+    entry.set_free_form(answer, target.rpartition("#### ")[2])  # GSM8K's target is a worked solution
     return []
 
 
-def _find_gold(samples: list[Sample], targets: list[tuple[str, list[str]]]) -> None:
+def _find_gold(entries: list[Entry], targets: list[tuple[str, list[str]]]) -> None:
     """A target of `1` may be an index or an option's text; the tool's verdicts tell which."""
-    rows = [(sample, *target) for sample, target in zip(samples, targets, strict=True) if sample.choices]
+    rows = [(entry, *target) for entry, target in zip(entries, targets, strict=True) if entry.choices]
 
     def by_text(target: str, scored: list[str]) -> int | None:
-        return next((at for at, text in enumerate(scored) if fold(text) == fold(target)), None)
+        return next((at for at, text in enumerate(scored) if text_key(text) == text_key(target)), None)
 
     def by_index(target: str, scored: list[str]) -> int | None:
         index = whole_number(target) if letter_index(target) is None else letter_index(target)
         return index if index in range(len(scored)) else None
 
-    def fits(sample: Sample, gold: int | None) -> bool:
-        return gold is not None and sample.correct in (None, gold == sample.answer)
+    def fits(entry: Entry, gold: int | None) -> bool:
+        return gold is not None and entry.correct in (None, gold == entry.answer)
 
     best = max(by_index, by_text, key=lambda way: sum(fits(row[0], way(*row[1:])) for row in rows))
-    for sample, target, scored in rows:
-        sample.gold = best(target, scored)
-        if sample.gold is None and len(scored) == 2 and isinstance(sample.answer, int):
-            sample.gold = sample.answer if sample.correct else 1 - sample.answer
+    for entry, target, scored in rows:
+        entry.gold = best(target, scored)
+        if entry.gold is None and len(scored) == 2 and isinstance(entry.answer, int):
+            entry.gold = entry.answer if entry.correct else 1 - entry.answer

@@ -1,4 +1,4 @@
-"""What lm-eval's and Inspect's logs have in common: runs of samples."""
+"""What lm-eval's and Inspect's logs have in common: a list of entries, which both tools call samples."""
 
 import json
 from collections.abc import Iterable
@@ -8,13 +8,13 @@ from typing import Any
 
 from jostle.core.errors import JostleError, log, unknown
 from jostle.grading.extract import normalise
-from jostle.tabular.values import fold
+from jostle.tabular.values import text_key
 
 Record = dict[str, Any]
 
 
 @dataclass
-class Sample:
+class Entry:
     """One answer to one item. `answer` and `gold` index `choices`, which are in the order shown."""
 
     id: str
@@ -35,11 +35,11 @@ class Sample:
 
     @property
     def option_set(self) -> tuple[str, ...]:
-        return tuple(sorted(map(fold, self.choices)))
+        return tuple(sorted(map(text_key, self.choices)))
 
     @property
     def gold_text(self) -> str | None:
-        return fold(self.choices[self.gold]) if isinstance(self.gold, int) else self.gold
+        return text_key(self.choices[self.gold]) if isinstance(self.gold, int) else self.gold
 
     def set_free_form(self, answer: str, gold: str) -> None:
         """The tool knows that 1/2 is 0.5, so every answer that it accepts counts as the gold one."""
@@ -50,13 +50,13 @@ class Sample:
 
 
 @dataclass
-class Run:
+class Log:
     """One model on one task, once."""
 
     path: Path
     model: str
     task: str
-    samples: list[Sample]
+    entries: list[Entry]
     id_field: str
     by_position: bool  # the ids are only row numbers
     secret: bool

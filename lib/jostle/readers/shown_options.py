@@ -7,7 +7,7 @@ from typing import Any
 from jostle.core.errors import JostleError
 from jostle.readers.logs import Record, field_of
 from jostle.sampling.layout import NAMES, option_columns
-from jostle.tabular.values import as_list, as_text, fold, labelled_options, name_key
+from jostle.tabular.values import as_list, as_text, labelled_options, name_key, text_key
 
 
 def options_in_doc(doc: Record, fields: tuple[str, ...] | None, where: str) -> list[str]:
@@ -33,7 +33,8 @@ def options_as_shown(prompt: str, labels: list[str], in_doc: list[str]) -> list[
     """The prompt has the last word on the order, as a template may move options and leave the doc alone."""
     lines = _after_labels(prompt, labels, r"^[ \t]*")
     for tails in (lines, _after_labels(prompt, labels, r"(?<!\S)")):
-        found = [max((o for o in in_doc if fold(t).startswith(fold(o))), key=len, default="") for t in tails]
+        openings = ([o for o in in_doc if text_key(tail).startswith(text_key(o))] for tail in tails)
+        found = [max(options, key=len, default="") for options in openings]
         if found and all(found) and len(set(found)) >= len(set(in_doc[: len(labels)])):
             return found
     if lines:

@@ -12,56 +12,41 @@ from jostle.core.errors import JostleError, log, unknown
 from jostle.core.table import KEY, NAMES
 from jostle.perturbation.design import SCHEMA
 from jostle.readers.log_options import LogOptions
-from jostle.sampling.layout import keys
+from jostle.sampling.layout import USUAL, keys
 from jostle.tabular import values
 from jostle.tabular.records import Records, read_records
-from jostle.tabular.values import as_list, as_number, as_text, brief, label_key, name_key
+from jostle.tabular.values import as_integer, as_list, as_number, as_text, as_truth, brief, name_key
 
-OTHER_NAMES = {
-    "model": keys("model_name model_id"),
-    "dataset": keys("dataset_name benchmark task"),
-    "item_id": keys("question_id sample_id doc_id item id"),
-    "config": keys("configuration config_name variant condition"),
-    "trial": keys("epoch repeat"),
-    "prediction": keys("pred predicted predicted_answer model_answer"),
-    "gold": keys("gold_answer gold_label correct_answer ground_truth target"),
-}
+OTHER_NAMES = {name: keys(others) for name, others in USUAL["predictions"].items()}
 
 
-def _name(cell: Any) -> str:
-    if not (text := as_text(cell)):
+def _name(field: Any) -> str:
+    if not (text := as_text(field)):
         raise JostleError("the cell is empty")
     return unicodedata.normalize("NFC", text)
 
 
-def _text(cell: Any) -> str | None:
-    return as_text(cell) or None
+def _text(field: Any) -> str | None:
+    return as_text(field) or None
 
 
-def _numbers(cell: Any) -> list[float | None] | None:
-    if values.is_empty(cell):
+def _numbers(field: Any) -> list[float | None] | None:
+    if values.is_empty(field):
         return None
-    listed = as_list(cell)
-    return [
-        as_number(part) for part in (listed if isinstance(listed, list) else str(cell).strip("[]").split())
-    ]
+    listed = as_list(field)
+    return list(map(as_number, listed if isinstance(listed, list) else str(field).strip("[]").split()))
 
 
-def _options(cell: Any) -> list[str]:
-    listed = as_list(cell)
+def _options(field: Any) -> list[str]:
+    listed = as_list(field)
     return [as_text(option) for option in listed] if isinstance(listed, list) else []
 
 
-_BY_TYPE = {
-    pa.string(): _text,
-    pa.int32(): values.as_integer,
-    pa.float64(): as_number,
-    pa.bool_(): values.as_truth,
-}
+_BY_TYPE = {pa.string(): _text, pa.int32(): as_integer, pa.float64(): as_number, pa.bool_(): as_truth}
 CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **{field.name: _BY_TYPE.get(field.type, _numbers) for field in SCHEMA},
     **dict.fromkeys(NAMES, _name),
-    **{"status": as_status, "correct": values.as_truth, "text": _text, "prompt": _text, "choices": _options},
+    **{"status": as_status, "correct": as_truth, "text": _text, "prompt": _text, "choices": _options},
 }
 
 
@@ -72,7 +57,7 @@ def read_table(source: Any, options: LogOptions) -> pd.DataFrame:
     records = read_records(source, known, options)
     ours = _our_names(records, given)
     columns = {name: records.read(theirs, CONVERTERS[name]) for name, theirs in ours.items()}
-    extra = {name: cells for name, cells in records.columns.items() if name not in {*ours, *ours.values()}}
+    extra = {name: fields for name, fields in records.columns.items() if name not in {*ours, *ours.values()}}
     if "gold" not in columns:
         log.warning(f"{records.name} has no gold column, so no accuracy; see --table-columns gold=NAME")
         columns["gold"] = [None] * len(records.places)
@@ -120,7 +105,7 @@ def _respell_names(table: pd.DataFrame, records: Records) -> None:
 def _respell_answers(table: pd.DataFrame, records: Records) -> None:
     """Within an item, `yes` is `Yes`, and so is the `1.0` that pandas writes for `1` beside an empty cell."""
     answers = pd.concat([table["gold"], table["prediction"]], keys=["gold", "prediction"]).dropna()
-    plain = {answer: label_key(answer) for answer in answers.unique()}
+    plain = {answer: values.label_key(answer) for answer in answers.unique()}
     if len(set(plain.values())) == len(plain):
         return
     items = table.groupby(["dataset", "item_id"]).ngroup().to_numpy()[answers.index.get_level_values(1)]

@@ -1,12 +1,5 @@
 """Large models without a GPU: their released outputs, as predictions tables."""
 
-from jostle.released.loaders import (
-    RELEASES,
-    gpt4o_reruns,
-    llmbar,
-    mmlu_pro,
-    mmlu_pro_questions,
-    release_or_path,
-)
+from .loaders import RELEASES, gpt4o_reruns, llmbar, mmlu_pro, mmlu_pro_questions, release_or_path
 
 __all__ = ["RELEASES", "gpt4o_reruns", "llmbar", "mmlu_pro", "mmlu_pro_questions", "release_or_path"]

@@ -20,9 +20,7 @@ def fetch(name: str, checksum: str) -> Path:
     """A local copy of one file: the mirror's, or one downloaded once into the cache."""
     if path := mirrored("github", name):
         if pooch.file_hash(path) != checksum:
-            raise JostleError(
-                f"{path} is not the released file (wrong checksum); copy it to the mirror again"
-            )
+            raise JostleError(f"{path} has the wrong checksum; copy the released file to the mirror again")
         return path
     store = pooch.create(cache_folder() / "github", ADDRESS, registry={name: checksum})
     try:

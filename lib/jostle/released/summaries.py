@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from jostle import analysis, released
-from jostle.analysis.benchmark import BenchmarkTables
+from jostle.analysis.benchmark import lazy_tables
 from jostle.core.errors import JostleError, warn_of
 from jostle.inference.embed import embed
 
@@ -40,8 +40,9 @@ def benchmark_tables(
     table: pd.DataFrame, questions: pd.Series, n_permutations: int = 1000
 ) -> dict[str, pd.DataFrame]:
     """The whole of the third paper's analysis, on one data set with subjects."""
-    tables = BenchmarkTables(table, lambda items: embed(questions[items]), n_permutations)
-    return {name: getattr(tables, name) for name in BenchmarkTables.NAMES}
+    scores = warn_of(analysis.score_matrix(table))
+    tables = lazy_tables(table, scores, lambda items: embed(questions[items]), n_permutations)
+    return {name: compute() for name, compute in tables.items()}
 
 
 def write_tables(folder: Path) -> None:

@@ -5,45 +5,15 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jostle.core.errors import JostleError
 from jostle.core.locations import mirrored
 from jostle.core.seeding import digest
 from jostle.core.task import Frame, Task
 from jostle.core.types import Item
-from jostle.sampling.frames import MULTIPLE_CHOICE, SENTIMENT
+from jostle.sampling.frames import FRAMES, MULTIPLE_CHOICE, SENTIMENT
 from jostle.tabular.hub import Row, hub_rows, parquet_rows
-
-# Paraphrases are model-written.
-YES_OR_NO = Frame(
-    (
-        "Read the passage and answer the question with yes or no.",
-        "Going by the text below, is the answer to the question yes or no?",
-        "Use the passage to decide the yes/no question that follows it.",
-        "Does the passage support a yes or a no to the question?",
-    ),
-    field="Passage",
-    labels="text",
-)
-BETTER_RESPONSE = Frame(
-    (
-        "Which response follows the request better? Answer with its label.",
-        "Compare the two responses to the request below, and state the label of the better one.",
-        "Pick the response that serves the request best, and write its label.",
-        "Judge the two responses to this request, and give the label of the winner.",
-    ),
-    field="Request",
-)
-BEST_ENDING = Frame(
-    (
-        "Which ending continues the text best? Answer with its label.",
-        "Choose the most plausible continuation of the text below, and state its label.",
-        "Pick the option that most naturally comes next, and write its label.",
-        "How does this text most likely go on? Respond with the option's label.",
-    ),
-    field="Text",
-)
 
 
 def choice_item(text: str, choices: Iterable[str], gold: int, group: str | None = None) -> Item:
@@ -130,23 +100,19 @@ class Benchmark:
             raise JostleError(f"{self.repository} ({split}) has no column {column}") from None
 
 
+REWARDBENCH = Benchmark("allenai/reward-bench", "default", "filtered", None, preference, FRAMES["preference"])
+GPQA = Benchmark("Idavidrein/gpqa", "gpqa_main", "train", None, gpqa, rows=gpqa_rows, secret=True)
 BENCHMARKS = {
     "imdb": Benchmark("stanfordnlp/imdb", "plain_text", "test", "train", imdb, SENTIMENT),
-    "boolq": Benchmark("google/boolq", "default", "validation", "train", boolq, YES_OR_NO),
+    "boolq": Benchmark("google/boolq", "default", "validation", "train", boolq, FRAMES["yes_or_no"]),
     "mmlu": Benchmark("cais/mmlu", "all", "test", "dev", mmlu),
     "mmlu_pro": Benchmark("TIGER-Lab/MMLU-Pro", "default", "test", "validation", mmlu_pro),
     "arc_easy": Benchmark("allenai/ai2_arc", "ARC-Easy", "test", "train", keyed_choices),
     "arc_challenge": Benchmark("allenai/ai2_arc", "ARC-Challenge", "test", "train", keyed_choices),
-    "hellaswag": Benchmark("Rowan/hellaswag", "default", "validation", None, hellaswag, BEST_ENDING),
+    "hellaswag": Benchmark("Rowan/hellaswag", "default", "validation", None, hellaswag, FRAMES["ending"]),
     "commonsense_qa": Benchmark("tau/commonsense_qa", "default", "validation", "train", keyed_choices),
-    "rewardbench": Benchmark(
-        "allenai/reward-bench", "default", "filtered", None, preference, BETTER_RESPONSE
-    ),
-    "llmbar": Benchmark(
-        "allenai/reward-bench", "default", "filtered", None, preference, BETTER_RESPONSE, llmbar_rows
-    ),
-    "gpqa": Benchmark("Idavidrein/gpqa", "gpqa_main", "train", None, gpqa, rows=gpqa_rows, secret=True),
-    "gpqa_diamond": Benchmark(
-        "Idavidrein/gpqa", "gpqa_diamond", "train", None, gpqa, rows=gpqa_rows, secret=True
-    ),
+    "rewardbench": REWARDBENCH,
+    "llmbar": replace(REWARDBENCH, rows=llmbar_rows),
+    "gpqa": GPQA,
+    "gpqa_diamond": replace(GPQA, config="gpqa_diamond"),
 }

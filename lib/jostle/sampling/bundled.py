@@ -4,32 +4,26 @@
 """
 
 from collections.abc import Callable
-from importlib.resources import files
-from typing import Any
-
-import yaml
 
 from jostle.core.seeding import digest
 from jostle.core.task import Task
 from jostle.core.types import Item
 from jostle.sampling.benchmarks import mixed_item
 from jostle.sampling.frames import MULTIPLE_CHOICE, SENTIMENT
+from jostle.tabular.files import shipped
 
+ITEMS = "sampling/bundled.yml"
 N_CONSTRUCTED = 44  # 40 to ask, and 4 to hold out as demonstrations
 
 
-def written(section: str) -> Any:
-    return yaml.safe_load(files("jostle.sampling").joinpath("bundled.yml").read_text("utf-8"))[section]
-
-
 def reviews() -> Task:
-    classes, texts = ("negative", "positive"), written("reviews")
+    classes, texts = ("negative", "positive"), shipped(ITEMS)["reviews"]
     items = (Item(text, classes, gold) for gold, name in enumerate(classes) for text in texts[name])
     return Task("reviews", SENTIMENT, tuple(items))
 
 
 def facts() -> Task:
-    items = (mixed_item(question, right, wrong) for question, right, *wrong in written("facts"))
+    items = (mixed_item(question, right, wrong) for question, right, *wrong in shipped(ITEMS)["facts"])
     return Task("facts", MULTIPLE_CHOICE, tuple(items))
 
 

@@ -1,19 +1,18 @@
 """Which option a right answer names. The whole column decides between letters, indices and text."""
 
 import re
-from collections.abc import Sequence
 
 from jostle.sampling.columns import Columns
 from jostle.tabular.records import Records
-from jostle.tabular.values import brief, fold, label_key, letter_index, name_key, whole_number
+from jostle.tabular.values import brief, label_key, letter_index, name_key, text_key, whole_number
 
-Options = Sequence[str]
+Options = tuple[str, ...]
 
 
 def by_text(answer: str, options: Options) -> int | None:
     if answer in options:
         return options.index(answer)
-    for simplify in (fold, label_key):
+    for simplify in (text_key, label_key):
         if len(found := {option for option in options if simplify(option) == simplify(answer)}) == 1:
             return options.index(found.pop())
     return None
@@ -26,7 +25,7 @@ def by_letter(answer: str, options: Options, labels: Options) -> int | None:
             return index if index < len(options) else None
     both = re.fullmatch(r"(\(?[A-Za-z][.):])\s+(.+)", answer, re.DOTALL)
     at = letter_index(both[1] if both else answer)
-    if at is None or at >= len(options) or (both and fold(both[2]) != fold(options[at])):
+    if at is None or at >= len(options) or (both and text_key(both[2]) != text_key(options[at])):
         return None
     return at
 
@@ -37,13 +36,9 @@ def by_index(answer: str, options: Options, base: int) -> int | None:
 
 
 def gold_indices(
-    records: Records,
-    answers: Options,
-    options: Sequence[Options],
-    labels: Sequence[Options],
-    columns: Columns,
+    records: Records, answers: list[str], options: list[Options], labels: list[Options], columns: Columns
 ) -> list[int | None]:
-    """Each row's right option, or None where the cell is empty."""
+    """Each row's right option, or None where the field is empty."""
     rows = [row for row, answer in enumerate(answers) if answer]
     readings = {
         "--gold-as text": [by_text(answers[row], options[row]) for row in rows],
@@ -65,11 +60,9 @@ def gold_indices(
     best = min(readings.values(), key=lambda indices: indices.count(None))
     if None in best:
         row = rows[best.index(None)]
-        raise records.error(
-            row,
-            f"the answer {brief(answers[row])} is none of the {len(options[row])} options, "
-            f"{'read as the other rows are' if asked == '--' else 'with ' + asked}",
-        )
+        how = "read as the other rows are" if asked == "--" else f"with {asked}"
+        problem = f"the answer {brief(answers[row])} is none of the {len(options[row])} options, {how}"
+        raise records.error(row, problem)
     for at, row in enumerate(rows):
         if len({indices[at] for indices in fitting.values()}) > 1:
             only_indices = all(flag.startswith("--index") for flag in fitting)

@@ -7,33 +7,18 @@ from dataclasses import dataclass
 from jostle.core.errors import JostleError, log
 from jostle.core.messages import listing
 from jostle.sampling.columns import Columns
+from jostle.tabular.files import shipped
 from jostle.tabular.records import Records
 from jostle.tabular.values import is_empty, name_key
 
 
-def keys(names: str) -> tuple[str, ...]:
-    return tuple(map(name_key, names.split()))
+def keys(*names: str) -> tuple[str, ...]:
+    return tuple(map(name_key, " ".join(names).split()))
 
 
-# For each role, tiers of names: a later tier counts only where no earlier one is found.
-QUESTION = keys("question questions question_text query problem")
-CLASS = keys("label labels class sentiment intent gold_label true_label")
-ANSWER = keys("answer answers answer_key gold gold_answer correct_answer right_answer correct_option target")
-NAMES = {
-    "text": (
-        QUESTION + keys("prompt input text sentence review"),
-        keys("stem q utterance message comment tweet content statement instruction ctx goal"),
-    ),
-    "gold": (
-        ANSWER + CLASS + keys("ground_truth expected expected_answer expected_output"),
-        keys("answer_index answer_idx answer_letter correct_index correct_choice correct key ideal"),
-        keys("solution reference output"),
-    ),
-    "id": (keys("id"), keys("item_id question_id qid uid uuid sample_id example_id record_id")),
-    "group": (keys("group"), keys("subject"), keys("category"), keys("topic"), keys("domain")),
-    "choices": (keys("choices options answer_choices answer_options endings alternatives candidates"),),
-}
-CONTEXT = keys("passage context paragraph article story premise document background")
+USUAL = shipped("sampling/column_names.yml")
+QUESTION, CLASS, CONTEXT = keys(USUAL["question"]), keys(USUAL["class"]), keys(USUAL["context"])
+NAMES = {role: [keys(*tier) for tier in tiers] for role, tiers in USUAL["items"].items()}
 REWORDING = r"(question|text)?(rewordings?|reworded|paraphrases?|paraphrased|rephrased)(question|text)?\d*"
 DISTRACTOR = r"(distractors?|(incorrect|wrong)(answers?|option)?)\d*"
 OPTION = r"(|option|choice|opt|op|answer|ans|ending|alternative|sol)([a-z]|\d{1,3})"
@@ -53,10 +38,8 @@ class Layout:
 
 def header_names(columns: Columns) -> set[str]:
     """The names that mark a row as the header."""
-    return {key for tiers in NAMES.values() for tier in tiers for key in tier} | {
-        *CONTEXT,
-        *map(name_key, _given(columns)),
-    }
+    usual = (key for tiers in NAMES.values() for tier in tiers for key in tier)
+    return {*usual, *CONTEXT, *map(name_key, _given(columns))}
 
 
 def _given(columns: Columns) -> list[str]:
@@ -82,9 +65,8 @@ def option_columns(names: Iterable[str]) -> list[str]:
 def find_layout(records: Records, columns: Columns) -> Layout:
     """The user's word first, then the usual names. An empty name or list turns a role off."""
     taken = {records.named(name) for name in _given(columns)}
-    free = [
-        name for name, cells in records.columns.items() if name not in taken and not all(map(is_empty, cells))
-    ]
+    filled = (name for name, fields in records.columns.items() if not all(map(is_empty, fields)))
+    free = [name for name in filled if name not in taken]
 
     def claim(found: list[str]) -> list[str]:
         free[:] = [name for name in free if name not in found]

@@ -15,28 +15,17 @@ from jostle.core.task import Task
 from jostle.core.types import Item
 from jostle.sampling.columns import Columns
 from jostle.sampling.frames import CLASSIFICATION, FREE_FORM, MULTIPLE_CHOICE
-from jostle.sampling.gold import gold_indices
+from jostle.sampling.gold import Options, gold_indices
 from jostle.sampling.layout import CLASS, Layout, find_layout, header_names
+from jostle.tabular import values
 from jostle.tabular.files import check_limit
 from jostle.tabular.records import Records, from_dicts, read_records
-from jostle.tabular.values import (
-    as_list,
-    as_text,
-    brief,
-    fold,
-    labelled_options,
-    letter_index,
-    name_key,
-    usual_spellings,
-    whole_number,
-)
+from jostle.tabular.values import as_list, as_text, brief, name_key, text_key, usual_spellings, whole_number
 
 MAX_ITEM_CHARACTERS = 1_000_000
 MAX_OPTIONS = 200
 CLOSED_ANSWERS = ({"yes", "no"}, {"true", "false"}, {"yes", "no", "maybe"})
 HUB_NAME = r"(?!.*\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|xls[xm]?)$)\w[\w.-]*/[\w.-]+"
-
-Options = tuple[str, ...]
 
 
 def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> Task:
@@ -55,7 +44,8 @@ def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> T
     if layout.choices:
         frame, (options, labels) = MULTIPLE_CHOICE, _options(records, layout.choices, columns.separator)
     elif layout.distractors:
-        frame, options = MULTIPLE_CHOICE, _among_distractors(records, layout, texts, answers)
+        wrong, _ = _options(records, layout.distractors, None)
+        frame, options = MULTIPLE_CHOICE, _among_distractors(wrong, texts, answers)
     elif classes := columns.classes or _classes(records, layout, answers, columns.kind):
         frame, options = CLASSIFICATION, [classes] * len(texts)
     if not (layout.choices or columns.classes):
@@ -90,18 +80,18 @@ def _open(source: Any, columns: Columns) -> tuple[str, Records]:
     return path.stem, read_records(path, header_names(columns), columns)
 
 
-def _one_answer(cell: Any) -> str:
-    if isinstance(cell, list) and len(cell) > 1:
-        raise JostleError(f"{len(cell)} right answers are listed; an item can have only one")
-    return as_text(next(iter(cell), None) if isinstance(cell, list) else cell)
+def _one_answer(field: Any) -> str:
+    if isinstance(field, list) and len(field) > 1:
+        raise JostleError(f"{len(field)} right answers are listed; an item can have only one")
+    return as_text(next(iter(field), None) if isinstance(field, list) else field)
 
 
 def _texts(records: Records, layout: Layout) -> tuple[list[str], list[tuple[str, ...]]]:
     """Each item's text and its rewordings, all with the same passage before them."""
 
-    def wordings(cell: Any) -> list[str]:
-        listed = as_list(cell)
-        return [as_text(text) for text in (listed if isinstance(listed, list | tuple) else [cell])]
+    def wordings(field: Any) -> list[str]:
+        listed = as_list(field)
+        return [as_text(text) for text in (listed if isinstance(listed, list | tuple) else [field])]
 
     contexts = [records.read(column, as_text) for column in layout.context]
     others = [records.read(column, wordings) for column in layout.rewordings]
@@ -115,32 +105,28 @@ def _texts(records: Records, layout: Layout) -> tuple[list[str], list[tuple[str,
     return texts, rewordings
 
 
-def _options(
-    records: Records, names: list[str], separator: str | None
-) -> tuple[list[Options], list[Options]]:
+def _options(records: Records, names: list[str], separator: str | None) -> tuple[list[Options], ...]:
     """Each row's options, and the labels that the file gives them."""
     if len(names) > 1:
         rows = list(zip(*(records.read(name, as_text) for name in names), strict=True))
         if short := [row for row, options in enumerate(rows) if not options[-1]]:
-            first = records.place(short[0])
-            log.warning(
-                f"{records.name}: {len(short)} item(s) have no option {names[-1]!r}, first on {first}"
-            )
+            lack = f"{len(short)} item(s) have no option {names[-1]!r}"
+            log.warning(f"{records.name}: {lack}, first on {records.place(short[0])}")
         # Bare numbers as column names do not say where the answers start counting.
         labels = () if names[0].isdigit() else tuple(names)
         return [_without_padding(options) for options in rows], [labels] * len(rows)
 
     if not separator:
-        plain = [cell for cell in map(as_list, records.columns[names[0]]) if isinstance(cell, str)]
-        separator = next((mark for mark in "|\n;" if any(mark in cell for cell in plain)), None)
+        plain = [field for field in map(as_list, records.columns[names[0]]) if isinstance(field, str)]
+        separator = next((mark for mark in "|\n;" if any(mark in field for field in plain)), None)
 
-    def parse(cell: Any) -> tuple[Options, Options]:
-        listed = as_list(cell)
+    def parse(field: Any) -> tuple[Options, Options]:
+        listed = as_list(field)
         if not isinstance(listed, list | tuple | dict):
-            if not separator and as_text(cell):
-                raise JostleError(f"{brief(cell)} is not a list; say what parts its options with --separator")
-            listed = as_text(cell).split(separator)
-        options, labels = labelled_options(listed)
+            if not separator and as_text(field):
+                raise JostleError(f"{brief(field)} is not a list; give what parts its options as --separator")
+            listed = as_text(field).split(separator)
+        options, labels = values.labelled_options(listed)
         return _without_padding(tuple(map(as_text, options))), tuple(map(as_text, labels))
 
     parsed = records.read(names[0], parse)
@@ -151,11 +137,8 @@ def _without_padding(options: Options) -> Options:
     return options[: max((at for at, option in enumerate(options, start=1) if option), default=0)]
 
 
-def _among_distractors(
-    records: Records, layout: Layout, texts: list[str], answers: list[str]
-) -> list[Options]:
+def _among_distractors(wrong: list[Options], texts: list[str], answers: list[str]) -> list[Options]:
     """The right answer has a column of its own, so the content decides the order."""
-    wrong, _ = _options(records, layout.distractors, None)
     return [
         tuple(sorted((answer, *others), key=lambda option: digest(text, option)))
         for text, answer, others in zip(texts, answers, wrong, strict=True)
@@ -165,16 +148,16 @@ def _among_distractors(
 def _classes(records: Records, layout: Layout, answers: list[str], kind: str | None) -> Options:
     """The classes that the answers come from; none where they are free-form."""
     given = [answer for answer in answers if answer]
-    classes = tuple(sorted(set(usual_spellings(given).values()), key=fold))
+    classes = tuple(sorted(set(usual_spellings(given).values()), key=text_key))
     numbered = all(whole_number(name) is not None for name in classes)
     if kind is None and classes:
-        if all(len(name) == 1 and letter_index(name) in range(10) for name in classes):
+        if all(len(name) == 1 and values.letter_index(name) in range(10) for name in classes):
             raise JostleError(
                 f"{records.name}: the answers are letters, but no options were found among "
                 f"{records.listing()}; give --choices-column, or --kind if there are none"
             )
         repeat = not numbered and len(classes) <= min(20, len(given) / 3)
-        closed = set(map(fold, classes)) in CLOSED_ANSWERS
+        closed = set(map(text_key, classes)) in CLOSED_ANSWERS
         if closed or repeat or name_key(layout.gold) in (*CLASS, "category"):
             kind = "classification"
     if kind != "classification":
@@ -215,7 +198,7 @@ def _check_items(records: Records, items: tuple[Item, ...]) -> None:
                 "name another column with --id-column, or none with --id-column ''",
             )
         first = first_row.setdefault((item.text, item.choices), row)
-        if fold(item.gold_text or "") != fold(items[first].gold_text or ""):
+        if text_key(item.gold_text or "") != text_key(items[first].gold_text or ""):
             clash = f"the same item is on {records.place(first)} with another right answer"
             if not item.own_id:
                 raise records.error(row, f"{clash}; correct one, or tell them apart with --id-column")

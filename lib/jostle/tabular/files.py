@@ -1,28 +1,33 @@
 """Bytes to text and text to JSON, within limits."""
 
-import codecs
 import json
 import re
-import zipfile
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import chardet
+import yaml
+
 from jostle.core.errors import JostleError, log, one_line
+
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile  # Inspect's logs are zip files packed with Zstandard
 
 MAX_BYTES = 1_000_000_000  # of one file, unpacked
 MAX_ROWS = 5_000_000
 MAX_NESTING = 100
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
-# UTF-32 first: its mark starts with UTF-16's.
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+
+def shipped(name: str) -> Any:
+    """A YAML file that comes with the package."""
+    return yaml.safe_load(files("jostle").joinpath(name).read_text("utf-8"))
 
 
 def check_limit(where: object, amount: int, limit: int, unit: str) -> None:
@@ -59,38 +64,18 @@ def open_archive(path: Path) -> zipfile.ZipFile:
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file's text, with every kind of line end as a line feed and no code fence around it."""
     check_file(path)
-    with reading(path, "text"):
+    with reading(path, "text (unpack it, give it its true extension, or give --encoding)"):
         data = path.read_bytes()
-        encoding = encoding or _encoding_of(data, path)
-        text = data.decode(encoding).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        if not encoding:
+            encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
+            if encoding == "Windows-1252":
+                log.warning(f"{path} is not Unicode; read as Windows-1252, which --encoding overrides")
+        text = data.decode(encoding or "utf-8").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if fenced := re.fullmatch(r"```\w* *(\n.*\n)```\s*", text, re.DOTALL):
         text = fenced[1]
     if not text.strip():
         raise JostleError(f"{path} is empty")
     return text
-
-
-def _encoding_of(data: bytes, path: Path) -> str:
-    for mark, encoding in BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    if data.startswith((b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise JostleError(f"{path} is not text; unpack it, or give it its true extension (.xlsx, .parquet)")
-    even, odd = data[0:40:2].count(0), data[1:40:2].count(0)
-    if max(even, odd) > 5:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        # Western text has its accents one or two at a time, and they never happen to be UTF-8.
-        if re.search(rb"[\xa1-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[\xc2\xc3][\x80-\xbf]|\xe2\x80", data):
-            raise JostleError(
-                f"{path}, line {line}: neither UTF-8 nor Windows-1252; save it as UTF-8, or give --encoding"
-            ) from error
-        log.warning(f"{path} is not UTF-8 (line {line}); read as Windows-1252, which --encoding overrides")
-        return "cp1252"
-    return "utf-8"
 
 
 def json_values(text: str, where: object, *, exact: bool = False) -> Iterator[tuple[int, Any]]:

@@ -8,15 +8,14 @@ import pyarrow.parquet as pq
 
 from jostle.core.errors import JostleError, one_line
 from jostle.core.locations import mirrored
+from jostle.tabular.files import reading
 
 Row = dict[str, Any]
 
 
 def parquet_rows(path: Path) -> Iterable[Row]:
-    try:
+    with reading(path, "Parquet"):
         return pq.read_table(path).to_pylist()
-    except (OSError, ValueError) as error:
-        raise JostleError(f"cannot read {path}: {one_line(error)}") from error
 
 
 def hub_rows(repository: str, config: str, split: str) -> Iterable[Row]:

@@ -17,17 +17,9 @@ import pyarrow.parquet as pq
 
 from jostle.core.errors import JostleError, log, suggestion, unknown
 from jostle.core.messages import listing
+from jostle.tabular import files
 from jostle.tabular.file_options import FileOptions
-from jostle.tabular.files import (
-    MAX_BYTES,
-    MAX_ROWS,
-    check_file,
-    check_limit,
-    json_values,
-    open_archive,
-    read_text,
-    reading,
-)
+from jostle.tabular.files import MAX_BYTES, MAX_ROWS, check_limit, json_values, read_text, reading
 from jostle.tabular.values import brief, is_empty, name_key
 
 MAX_COLUMNS = 2_000
@@ -55,13 +47,13 @@ class Records:
         return JostleError(f"{self.name}, {self.place(row)}: {problem}")
 
     def read(self, column: str, convert: Callable[[Any], Any]) -> list[Any]:
-        """A column's cells, converted; a bad one is named by its place."""
-        cells: list[Any] = []
+        """A column's fields, converted; a bad one is named by its place."""
+        fields: list[Any] = []
         try:
-            cells.extend(map(convert, self.columns[column]))
+            fields.extend(map(convert, self.columns[column]))
         except JostleError as error:
-            raise self.error(len(cells), f"in the column {column!r}, {error}") from error
-        return cells
+            raise self.error(len(fields), f"in the column {column!r}, {error}") from error
+        return fields
 
     def named(self, name: str) -> str:
         """The column that the user asked for."""
@@ -81,7 +73,7 @@ def read_records(source: Any, known: Collection[str], options: FileOptions) -> R
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
     path = Path(source).expanduser()
-    check_file(path)
+    files.check_file(path)
     suffix = path.suffix.lower()
     if suffix in (".parquet", ".pq"):
         return _from_parquet(path)
@@ -117,15 +109,15 @@ def _from_frame(frame: pd.DataFrame) -> Records:
     if any(name and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names = _column_names("the DataFrame", [str(name) for name in frame.columns])
-    cells = frame.astype(object).where(frame.notna(), None)
-    columns = {name: [_plain(cell) for cell in cells.iloc[:, at]] for at, name in names.items()}
+    fields = frame.astype(object).where(frame.notna(), None)
+    columns = {name: [_plain(field) for field in fields.iloc[:, at]] for at, name in names.items()}
     return Records("the DataFrame", columns, range(len(frame)), "position")
 
 
-def _plain(cell: Any) -> Any:
-    if isinstance(cell, dict):
-        return {key: _plain(value) for key, value in cell.items()}
-    return cell.tolist() if hasattr(cell, "tolist") else cell
+def _plain(field: Any) -> Any:
+    if isinstance(field, dict):
+        return {key: _plain(value) for key, value in field.items()}
+    return field.tolist() if hasattr(field, "tolist") else field
 
 
 def _from_parquet(path: Path) -> Records:
@@ -133,7 +125,7 @@ def _from_parquet(path: Path) -> Records:
         check_limit(path, file.metadata.num_rows, MAX_ROWS, "rows")
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_limit(path, sum(group.total_byte_size for group in groups), MAX_BYTES, "bytes unpacked")
-        columns = {name: cells for name, cells in file.read().to_pydict().items() if name[:8] != "__index_"}
+        columns = {name: fields for name, fields in file.read().to_pydict().items() if name[:8] != "__index_"}
         return Records(str(path), columns, range(1, file.metadata.num_rows + 1))
 
 
@@ -165,7 +157,7 @@ def _from_csv(text: str, path: Path, known: Collection[str]) -> Records:
         head: list[Line] = []
         with suppress(JostleError):
             head.extend(islice(_csv_lines(text[:200_000], separator, path), HEADER_WITHIN))
-        return max((_score(cells, known) for _, cells in head), default=0), len(head[0][1]) if head else 0
+        return max((_score(fields, known) for _, fields in head), default=0), len(head[0][1]) if head else 0
 
     csv.field_size_limit(MAX_BYTES)
     if declared := re.match(r'"?sep=(.)"?(?=\n)', text, re.IGNORECASE):
@@ -178,21 +170,20 @@ def _from_csv(text: str, path: Path, known: Collection[str]) -> Records:
         if separator != "\t":
             raise
         lines = list(_csv_lines(text, separator, path, quoted=False))  # plain TSV has no quoting
-    return _from_grid(str(path), lines, known, "line")
+    return _from_lines(str(path), lines, known, "line")
 
 
 def _csv_lines(text: str, separator: str, path: Path, quoted: bool = True) -> Iterator[Line]:
     text = re.sub(rf'"(?<!"") +(?={re.escape(separator)}|\n|$)', '"', text)  # spaces after a closing quote
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    rows = csv.reader(
-        io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
+    stream = io.StringIO(text)
+    rows = csv.reader(stream, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
     line = 1
     try:
-        for count, cells in enumerate(rows):
+        for count, fields in enumerate(rows):
             check_limit(path, count, MAX_ROWS, "or more rows")
-            if not all(map(is_empty, cells)):
-                yield line, cells
+            if not all(map(is_empty, fields)):
+                yield line, fields
             line = rows.line_num + 1
     except csv.Error as error:
         raise JostleError(f"{path}, line {line}: a quotation mark is unclosed or out of place") from error
@@ -202,7 +193,7 @@ def _from_workbook(path: Path, known: Collection[str], sheet: str | None) -> Rec
     import openpyxl
 
     with reading(path, "xlsx"), warnings.catch_warnings(action="ignore"):  # they are about styles
-        open_archive(path).close()
+        files.open_archive(path).close()
         with (
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as values,
             closing(openpyxl.load_workbook(path, read_only=True)) as formulas,
@@ -211,7 +202,7 @@ def _from_workbook(path: Path, known: Collection[str], sheet: str | None) -> Rec
             for page in [*values.worksheets, *formulas.worksheets]:
                 page.reset_dimensions()  # some programs state a wrong size
                 head = page.iter_rows(max_row=HEADER_WITHIN, values_only=True)
-                scores[page.title] = max((_score(cells, known) for cells in head), default=0)
+                scores[page.title] = max((_score(fields, known) for fields in head), default=0)
             if sheet is None:
                 sheet, *ties = (title for title, score in scores.items() if score == max(scores.values()))
                 if ties and scores[sheet]:
@@ -223,9 +214,9 @@ def _from_workbook(path: Path, known: Collection[str], sheet: str | None) -> Rec
             elif sheet not in scores:
                 raise unknown("sheet", sheet, scores)
             lines = list(_sheet_lines(values[sheet], formulas[sheet], path))
-    width = max((len(cells) for _, cells in lines), default=0)
-    padded = [(line, cells + [None] * (width - len(cells))) for line, cells in lines]
-    return _from_grid(str(path), padded, known, "row")
+    width = max((len(fields) for _, fields in lines), default=0)
+    padded = [(line, fields + [None] * (width - len(fields))) for line, fields in lines]
+    return _from_lines(str(path), padded, known, "row")
 
 
 def _sheet_lines(values: Any, formulas: Any, path: Path) -> Iterator[Line]:
@@ -262,19 +253,20 @@ def _as_displayed(cell: Any) -> Any:
     return (shown if abs(float(shown) - number) < 1e-9 else f"{number:.15g}") + style[3]
 
 
-def _score(cells: Iterable[Any], known: Collection[str]) -> int:
-    return len({key for cell in cells if cell and len(str(cell)) < 100 and (key := name_key(cell)) in known})
+def _score(fields: Iterable[Any], known: Collection[str]) -> int:
+    keys = {name_key(field) for field in fields if field and len(str(field)) < 100}
+    return len(keys.intersection(known))
 
 
 def _column_names(name: str, header: Sequence[Any]) -> dict[int, str]:
-    names = {at: str(cell).strip() for at, cell in enumerate(header) if not is_empty(cell)}
+    names = {at: str(field).strip() for at, field in enumerate(header) if not is_empty(field)}
     check_limit(name, len(names), MAX_COLUMNS, "columns")
     if len(set(listed := list(names.values()))) < len(listed):
         raise JostleError(f"{name} has two columns named {brief(max(listed, key=listed.count))}; rename one")
     return names
 
 
-def _from_grid(name: str, lines: list[Line], known: Collection[str], unit: str) -> Records:
+def _from_lines(name: str, lines: list[Line], known: Collection[str], unit: str) -> Records:
     if not lines:
         raise JostleError(f"{name} has no rows of data")
     top = max(range(min(len(lines), HEADER_WITHIN)), key=lambda at: _score(lines[at][1], known))
@@ -282,17 +274,17 @@ def _from_grid(name: str, lines: list[Line], known: Collection[str], unit: str) 
     if top:
         log.warning(f"{name}: the column names are on {unit} {header_line}; what is above them is not read")
     names = _column_names(name, header)
-    for line, cells in body:
-        if len(cells) <= max(names) or not all(map(is_empty, cells[max(names) + 1 :])):
-            filled = max(at for at, cell in enumerate(cells, start=1) if not is_empty(cell))
+    for line, fields in body:
+        if len(fields) <= max(names) or not all(map(is_empty, fields[max(names) + 1 :])):
+            filled = max(at for at, field in enumerate(fields, start=1) if not is_empty(field))
             advice = "; put quotes around text that holds the separator" if filled > max(names) else ""
             raise JostleError(
                 f"{name}, {unit} {line}: {filled} cell(s) under {max(names) + 1} column name(s){advice}"
             )
-        if cells == header:
+        if fields == header:
             raise JostleError(f"{name}, {unit} {line}: the column names appear again; remove that {unit}")
     for at in range(max(names)):
-        if at not in names and not all(is_empty(cells[at]) for _, cells in body):
+        if at not in names and not all(is_empty(fields[at]) for _, fields in body):
             names[at] = f"unnamed column {at + 1}"
-    columns = {column: [cells[at] for _, cells in body] for at, column in sorted(names.items())}
+    columns = {column: [fields[at] for _, fields in body] for at, column in sorted(names.items())}
     return Records(name, columns, [line for line, _ in body], unit)

@@ -16,7 +16,7 @@ QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
 
 def as_text(value: Any) -> str:
-    """A cell as its author wrote it, less the spaces around it. Only an empty cell gives ''."""
+    """A field as its author wrote it, less the spaces around it. Only an empty field gives ''."""
     if isinstance(value, str):
         if not value.isascii() and re.search("[\ud800-\udfff]", value):
             raise JostleError("the text holds half of a Unicode surrogate pair")
@@ -57,7 +57,7 @@ def name_key(name: object) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(name)).casefold()) or str(name).strip()
 
 
-def fold(text: str) -> str:
+def text_key(text: str) -> str:
     """What is left of a text when letter case, width and spacing do not count."""
     plain = text if text.isascii() else unicodedata.normalize("NFC", text).translate(FULL_WIDTH)
     return " ".join(plain.casefold().split())
@@ -65,7 +65,7 @@ def fold(text: str) -> str:
 
 def label_key(text: str) -> str:
     """Labels are typed by hand, or saved by pandas: `Yes.` is `yes`, and `1.0` is `1`."""
-    return text[:-2] if re.fullmatch(r"-?\d+\.0", text) else fold(text).removesuffix(".")
+    return text[:-2] if re.fullmatch(r"-?\d+\.0", text) else text_key(text).removesuffix(".")
 
 
 def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
@@ -80,7 +80,7 @@ def brief(value: object) -> str:
 
 
 def as_list(value: Any) -> Any:
-    """A list or mapping that a text cell spells out as JSON, Python or NumPy would; else the cell."""
+    """A list or mapping that a text field spells out as JSON, Python or NumPy would; else the field."""
     if not isinstance(value, str) or (text := value.strip())[:1] + text[-1:] not in ("[]", "{}", "()"):
         return value
     try:
@@ -114,7 +114,7 @@ def labelled_options(value: Any) -> tuple[list[Any], list[Any]]:
 
 def letter_index(text: str) -> int | None:
     """0 for `A`, `a`, `(A)`, `A.` or `Option A`."""
-    letter = re.fullmatch(r"(?:option |choice )?\(?([a-z])[.):]?", fold(text))
+    letter = re.fullmatch(r"(?:option |choice )?\(?([a-z])[.):]?", text_key(text))
     return ord(letter[1]) - ord("a") if letter else None
 
 

@@ -11,8 +11,10 @@ from matplotlib.figure import Figure
 
 from jostle.notebooks.style import GREY, colours_for, markers_for, short_names
 
+LEGEND: dict[str, Any] = {"frameon": False, "fontsize": "small"}
 
-def draw_points(ax: Axes, points: pd.DataFrame, x: str, y: str) -> None:
+
+def plot_points(ax: Axes, points: pd.DataFrame, x: str, y: str) -> None:
     """A point for each row, with any intervals. Its colour is the model, and its shape the data set."""
     colours, markers = colours_for(points["model"]), markers_for(points["dataset"])
     if f"{x}_low" in points:
@@ -44,25 +46,21 @@ def set_title(figure: Figure, title: str) -> None:
     figure.suptitle(title, weight="bold", x=0.01, ha="left", wrap=True)
 
 
-def draw_estimates(ax: Axes, table: pd.DataFrame, name: str, offset: float = 0, **look: Any) -> None:
+def plot_estimates(ax: Axes, table: pd.DataFrame, name: str, offset: float = 0, **look: Any) -> None:
     """Column `name` with its interval, each row on the line that its index gives."""
     rows = table.index + offset
-    (drawn,) = ax.plot(table[name], rows, marker="o", ms=5.5, ls="", zorder=3)
-    drawn.set(**look)
-    ax.hlines(rows, table[f"{name}_low"], table[f"{name}_high"], color=drawn.get_color(), lw=1.2, zorder=3)
+    (dots,) = ax.plot(table[name], rows, marker="o", ms=5.5, ls="", zorder=3)
+    dots.set(**look)
+    ax.hlines(rows, table[f"{name}_low"], table[f"{name}_high"], color=dots.get_color(), lw=1.2, zorder=3)
 
 
 def legend_beside(ax: Axes) -> None:
-    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize="small")
+    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), **LEGEND)
 
 
 def legend_below(figure: Figure, columns: int = 4) -> None:
     """One legend for all panels, each label once."""
-    entries = {
-        label: handle
-        for ax in figure.axes
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False, fontsize="small"
-    )
+    entries: dict[str, Any] = {}
+    for handles, labels in (ax.get_legend_handles_labels() for ax in figure.axes):
+        entries |= dict(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, **LEGEND)

@@ -1,0 +1,29 @@
+# The usual names of columns. Letter case, spaces and underscores do not count.
+question: &question question questions question_text query problem
+class: &class label labels class sentiment intent gold_label true_label
+context: passage context paragraph article story premise document background
+
+# For each role in a file of items, tiers of names: a later tier counts only where no earlier one is found.
+items:
+  text:
+    - [*question, prompt input text sentence review]
+    - [stem q utterance message comment tweet content statement instruction ctx goal]
+  gold:
+    - - answer answers answer_key gold gold_answer correct_answer right_answer correct_option target
+      - *class
+      - ground_truth expected expected_answer expected_output
+    - [answer_index answer_idx answer_letter correct_index correct_choice correct key ideal]
+    - [solution reference output]
+  id: [[id], [item_id question_id qid uid uuid sample_id example_id record_id]]
+  group: [[group], [subject], [category], [topic], [domain]]
+  choices: [[choices options answer_choices answer_options endings alternatives candidates]]
+
+# What else the columns of a predictions table may be called.
+predictions:
+  model: model_name model_id
+  dataset: dataset_name benchmark task
+  item_id: question_id sample_id doc_id item id
+  config: configuration config_name variant condition
+  trial: epoch repeat
+  prediction: pred predicted predicted_answer model_answer
+  gold: gold_answer gold_label correct_answer ground_truth target
