@@ -114,7 +114,8 @@ def test_the_committed_gpt4o_table_is_fresh(mirror):
 
 
 def test_the_quick_parts_of_the_committed_mmlu_pro_tables_are_fresh(mmlu_pro):
-    tables = lazy_tables(mmlu_pro, analysis.score_matrix(mmlu_pro), None, n_permutations=1)
+    scores = analysis.score_matrix(mmlu_pro)
+    tables = lazy_tables(mmlu_pro, scores, None, n_permutations=1)
     committed = {path.stem.removeprefix("mmlu_pro_"): pd.read_csv(path) for path in COMMITTED.glob("mmlu_*")}
     assert set(committed) == set(tables)
     for name in ("difficulty", "subjects", "rank_intervals", "win_rates", "common_failures"):
@@ -130,7 +131,7 @@ def test_the_quick_parts_of_the_committed_mmlu_pro_tables_are_fresh(mmlu_pro):
 
     first = committed["comparisons"].head(1).drop(columns="p_holm")
     pair = mmlu_pro["model"].isin([*first["model_a"], *first["model_b"]])
-    compared = analysis.compare_models(mmlu_pro[pair & mmlu_pro["item_id"].isin(tables.scores.index)])
+    compared = analysis.compare_models(mmlu_pro[pair & mmlu_pro["item_id"].isin(scores.index)])
     assert_fresh("mmlu_pro_comparisons", compared.drop(columns="p_holm"), first)
 
 
