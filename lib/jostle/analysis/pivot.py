@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce, wraps
+from itertools import pairwise
 from typing import Any, ParamSpec, TypeAlias
 
 import numpy as np
@@ -35,14 +36,17 @@ def grids(table: Table, baseline: str | None = None, keep_empty: bool = False) -
         if baseline not in (None, *baselines) or any(baseline in grid.configs[1:] for grid in found):
             raise JostleError(f"these grids have another baseline; give {baseline!r} to grids()")
     else:
-        rows = prepare(table, baseline)
-        caveats = rows.attrs.pop("caveats")
-        starts = np.flatnonzero(rows[PAIR].ne(rows[PAIR].shift()).any(axis=1))
-        ends = [*starts[1:], len(rows)]
-        found = [_explained(_grid(rows.iloc[a:b]), caveats) for a, b in zip(starts, ends, strict=True)]
+        found = pivoted(prepare(table, baseline))
     if all(grid.rows.empty for grid in found):
         raise JostleError(f"no item is left to analyse ({_losses(found[0])})")
     return [grid for grid in found if keep_empty or not grid.rows.empty]
+
+
+def pivoted(rows: pd.DataFrame) -> list[Grid]:
+    """Every Grid of a table that comes straight from `prepare`."""
+    caveats, rows = rows.attrs["caveats"], pd.DataFrame(rows)  # or every slice would carry them all
+    starts = np.flatnonzero(rows[PAIR].ne(rows[PAIR].shift()).any(axis=1))
+    return [_explained(_grid(rows.iloc[a:b]), caveats) for a, b in pairwise([*starts, len(rows)])]
 
 
 def labelled_grids(table: Table, baseline: str | None = None) -> list[Grid]:

@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 
 from jostle.analysis.flips import flip_table
-from jostle.analysis.pivot import grids
+from jostle.analysis.pivot import grids, pivoted
 from jostle.analysis.sampling_noise import count_changes, sampling_noise
 from jostle.analysis.summary import summarise
+from jostle.analysis.validation import prepare
 from jostle.core.errors import warn_of
 from jostle.core.grid import Grid
 from jostle.core.run_folder import read_manifest
 from jostle.notebooks.style import short_name
-from jostle.readers.predictions import flattened, load_predictions, load_texts
+from jostle.readers.predictions import flattened, load_texts, read_sources
 from jostle.reporting.changes import labels, single_changes
 from jostle.reporting.flip_list import flip_rows
 
@@ -58,8 +59,8 @@ class Evidence:
 
 def gather(*sources: Any, baseline: str | None = None, **log_options: Any) -> tuple[Evidence, pd.DataFrame]:
     """The evidence, and every flip."""
-    table = load_predictions(*sources, baseline=baseline, **log_options)
-    every = grids(table, keep_empty=True)
+    table = prepare(read_sources(*sources, **log_options), baseline)
+    every = pivoted(table)
     summary, found, texts = warn_of(summarise(every)), grids(every), load_texts(*sources, **log_options)
     varied = [grid for grid in found if grid.configs[1:] and grid.comparable]
     counts = dict(iter(flip_table(varied).groupby(["model", "dataset"]))) if varied else {}
