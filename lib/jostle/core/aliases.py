@@ -19,6 +19,7 @@ MOVED = {
     "design": "perturbation.design core.factor perturbation.framing perturbation.noise perturbation.options",
     "errors": "core.errors",
     "figures": "",
+    "figures.drawing": "figures.plots",
     "inference.cells": "running.parts grading.verdicts",
     "inference.extract": "grading.extract",
     "inference.plan": "running.plan",
@@ -54,6 +55,8 @@ MOVED = {
 RENAMED = {
     "figures.draw_estimates": "plot_estimates",
     "figures.draw_points": "plot_points",
+    "figures.drawing.draw_estimates": "plot_estimates",
+    "figures.drawing.draw_points": "plot_points",
     "readers.cells.fold": "text_key",
     "inference.extract.settled": "trusted_part",
     "readers.tasks.is_gpqa": "is_secret",
