@@ -18,7 +18,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
 .DELETE_ON_ERROR:
-.PHONY: help demo study lab notebooks lint test test-slow test-browser
+.PHONY: help demo study lab notebooks docs lint test test-slow test-browser
 
 help: ## list the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 17
@@ -42,6 +42,9 @@ notebooks: | $(LAB) ## execute every notebook in place, to refresh its committed
 	for notebook in notebooks/figures/*.ipynb notebooks/*.ipynb notebooks/lessons/*.ipynb; do \
 		$(NOTEBOOK) $$notebook --output $$notebook || exit; \
 	done
+
+docs: | $(BASE) ## write the API reference and the table of factors from the code
+	$(PY) docs/generate.py
 
 lint: | $(DEV) ## ruff on all code and notebooks; mypy and the layers on the source
 	$(PY) -m ruff check .

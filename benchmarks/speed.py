@@ -17,8 +17,8 @@ import torch
 import transformers
 
 import jostle
-from jostle.core.run_folder import hardware
 from jostle.inference.local.kernels import PackedLinear
+from jostle.running.environment import hardware
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STUDY = {

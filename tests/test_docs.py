@@ -1,6 +1,8 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import doctest
 import re
+import runpy
 import shutil
 from pathlib import Path
 
@@ -82,7 +84,7 @@ def test_the_example_of_a_users_perturbation_runs(tmp_path, monkeypatch):
 
 
 def test_every_key_factor_and_column_is_documented():
-    text = (ROOT / "docs/study-file.md").read_text() + (ROOT / "docs/backends.md").read_text()
+    text = "".join(page.read_text() for page in PAGES if page.name != "api.md")
     keys = {*jostle.Study.model_fields, *ModelSpec.model_fields, *DatasetSpec.model_fields, *SCHEMA.names}
     assert {key for key in keys if f"`{key}`" not in text} == {"function", "data"}  # these are Python's alone
 
@@ -100,3 +102,19 @@ def test_links_and_make_targets_exist(page):
     assert set(re.findall(r"(?:`|^ *)make ([a-z-]+)(?=`|  |$| [A-Z]+=)", text, re.M)) <= set(
         re.findall(r"^([a-z-]+):", makefiles, re.M)
     )
+
+
+def test_the_generated_pages_are_fresh():
+    pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
+    assert [path.name for path, text in pages.items() if path.read_text("utf-8") != text] == [], (
+        "run make docs"
+    )
+
+
+@pytest.mark.parametrize("name", [name for name in jostle.__all__ if name.islower()])
+def test_a_verbs_example_runs(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(ROOT)
+    names = {"jostle": jostle, "out": tmp_path}
+    example = doctest.DocTestParser().get_doctest(getattr(jostle, name).__doc__, names, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed

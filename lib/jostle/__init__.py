@@ -1,4 +1,8 @@
-"""Jostle the prompt, and see whether the answer holds."""
+"""Jostle the prompt, and see whether the answer holds.
+
+>>> import jostle, tempfile
+>>> out = tempfile.mkdtemp()
+"""
 
 from typing import Any
 

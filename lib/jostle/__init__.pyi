@@ -3,9 +3,9 @@ from .core.errors import JostleError
 from .core.types import Item
 from .grading.extract import extract_answer
 from .readers.predictions import load_predictions
-from .reporting import report
 from .reporting.checks import check
 from .reporting.headline import summary
+from .reporting.report_files import report
 from .running.pipeline import dry_run, prompts, run
 from .running.study import Study
 from .running.study_file import load_study

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import zlib
-from dataclasses import replace
 
 import matplotlib as mpl
 import pandas as pd
@@ -121,13 +120,6 @@ def test_another_process_writes_the_same_bytes_without_ipython_or_pyplot(run_fol
     subprocess.run([sys.executable, "-c", program, run_folder, tmp_path / "there"], check=True)
     jostle.report(run_folder, out=tmp_path / "here")
     assert (tmp_path / "here/report.html").read_bytes() == (tmp_path / "there/report.html").read_bytes()
-
-
-def test_what_is_missing_comes_first():
-    evidence = replace(gather(answers({"base": GOLD}))[0], incomplete=["<b> is missing.", "3 were lost."])
-    first, second, title = BeautifulSoup(render(evidence), "html.parser").select("main > *")[:3]
-    assert (first["class"], first.get_text()) == (["alarm"], "These results are incomplete. <b> is missing.")
-    assert (second.get_text(), title.name) == ("3 were lost.", "h1")
 
 
 def test_a_bare_table():

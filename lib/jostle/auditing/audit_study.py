@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from jostle import analysis, reporting
 from jostle.auditing import directions, rewordings, writer
 from jostle.auditing.model_names import can_score, model_spec, model_specs
-from jostle.core.errors import JostleError, warn_of
+from jostle.core.errors import JostleError
 from jostle.core.schema import as_list
 from jostle.core.task import Sample, Task
 from jostle.inference.models import resolve
+from jostle.reporting.headline import summary
 from jostle.running import pipeline
 from jostle.running.parts import Part
 from jostle.running.study import Study
@@ -44,6 +44,10 @@ def audit(
     `model` is a hub name, a folder, a server's URL, a function from a list of prompts to a list of
     replies, or a list of those. `settings` are a study's model keys, such as `backend` and `dtype`.
     The first `instruction` is the baseline, and any others are its rewordings.
+
+    >>> always_a = lambda prompts: ["A"] * len(prompts)
+    >>> jostle.audit(always_a, "facts", out, n=5, report=False)["consistency"].tolist()
+    [0.0]
     """
     out = Path(out).expanduser()
     columns, own = Columns.of(columns), [] if instruction is None else list(as_list(instruction))
@@ -70,7 +74,7 @@ def audit(
         general = {key: value for key, value in settings.items() if key not in ("revision", "tokenizer")}
         wanted = rewordings.missing(own[:1], items, saved)
         author = model_spec(reword_with, general)
-        saved = writer.written(author, wanted, baseline, out / "rewordings.csv") | saved
+        saved = writer.rewordings_by(author, wanted, baseline, out / "rewordings.csv") | saved
     items = rewordings.attach(items, saved)
     own = directions.instruction_wordings(own, saved)
 
@@ -81,5 +85,5 @@ def audit(
     candidates = directions.changes(sample, len(own), system)
     parts = [Part(study(task, n, own, candidates), each, sample) for each in models]
     changes = directions.effective(candidates, parts)
-    predictions = pipeline.run(study(task, n, own, changes), out, report=False)
-    return reporting.report(out, out=out) if report else warn_of(analysis.summarise(predictions))
+    reported = pipeline.fill(study(task, n, own, changes), out, (), report)
+    return summary(out) if reported is None else reported

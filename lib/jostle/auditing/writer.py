@@ -5,16 +5,16 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from jostle.auditing import rewordings
 from jostle.core.errors import JostleError, log
+from jostle.core.progress import progress
 from jostle.core.types import Answer, Prompt
 from jostle.grading.extract import after_thinking
 from jostle.inference.backend import Sampling
 from jostle.inference.models import resolve
 from jostle.inference.runner import Runner
 from jostle.inference.spec import ModelSpec
+from jostle.running.resuming import warn_of_reuse
 from jostle.running.study import Study
 
 ASK = (
@@ -23,7 +23,7 @@ ASK = (
 )
 
 
-def written(spec: ModelSpec, originals: dict[str, str], study: Study, path: Path) -> rewordings.Saved:
+def rewordings_by(spec: ModelSpec, originals: dict[str, str], study: Study, path: Path) -> rewordings.Saved:
     """The rewordings in `path`. It is written only once, as from then on it may hold the user's edits."""
     if path.exists():
         log.warning(f"using the rewordings in {path}; to have new ones written, move that file")
@@ -32,7 +32,9 @@ def written(spec: ModelSpec, originals: dict[str, str], study: Study, path: Path
         return {}
     answers, rows = ask(spec, list(originals), study), []
     for original, gold in originals.items():
-        text, fault = judged(original, gold, answers[original]) if original in answers else ("", "too long")
+        text, fault = (
+            checked_rewording(original, gold, answers[original]) if original in answers else ("", "too long")
+        )
         rows.append(
             {
                 "original": original,
@@ -55,15 +57,17 @@ def ask(spec: ModelSpec, texts: list[str], study: Study) -> dict[str, Answer]:
         request = replace(renderer.request(Prompt((("user", ASK.format(text)),)), False), sampling=sampling)
         if not renderer.max_length or renderer.length(request) <= renderer.max_length:
             requests[text] = request
-    bar = tqdm(desc="rewording", total=len(requests), unit="text", disable=None)
+    bar = progress("rewording", len(requests), "text")
     with closing(Runner(model)) as runner, bar:
+        if runner.cache and runner.cache.get(request.key for request in requests.values()):
+            warn_of_reuse(model)
         answers = runner.answers({request.key: request for request in requests.values()}, bar)
     if failure := next((answer.error for answer in answers.values() if answer.error), None):
         raise JostleError(f"{spec.title} failed to reword ({failure}); the same command asks again")
     return {text: answers[request.key] for text, request in requests.items()}
 
 
-def judged(original: str, gold: str, answer: Answer) -> tuple[str, str | None]:
+def checked_rewording(original: str, gold: str, answer: Answer) -> tuple[str, str | None]:
     """The rewording in a reply, and what is wrong with it, if anything."""
     reply = (after_thinking(answer.reply or "") or "").strip()
     reply = re.sub(r"(?i)^[^\n:]*\b(paraphras|reword|rephras)[^\n:]*:\**\s*", "", reply)

@@ -6,6 +6,7 @@ import sys
 
 from jostle.cli import data_commands, result_commands, study_commands  # noqa: F401 (each adds its commands)
 from jostle.cli.app import app
+from jostle.core import progress
 from jostle.core.errors import JostleError, log
 from jostle.core.messages import printable
 
@@ -26,6 +27,7 @@ class WarnOnce(logging.Handler):
 
 
 def main() -> None:
+    sys.stderr = progress.stderr()
     log.addHandler(WarnOnce())
     log.propagate = False
     try:

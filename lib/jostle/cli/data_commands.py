@@ -8,7 +8,7 @@ import typer
 
 from jostle.cli.app import app
 from jostle.cli.flags import column_flags
-from jostle.cli.result_commands import print_summary
+from jostle.cli.result_commands import end_run
 from jostle.sampling.columns import Columns
 
 
@@ -82,4 +82,4 @@ def audit(
 
     from jostle import auditing
 
-    print_summary(auditing.audit(**given), out if report else None)
+    end_run(auditing.audit(**given), out if report else None)

@@ -1,6 +1,7 @@
 """The commands that take predictions."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,6 +28,15 @@ def print_summary(summary: "pd.DataFrame", report_folder: Path | None = None) ->
     typer.echo(format_summary(summary))
     if report_folder:
         typer.echo(f"\nReport: {report_folder / 'report.html'}")
+
+
+def end_run(summary: "pd.DataFrame", report_folder: Path | None, only: Sequence[str] = ()) -> None:
+    """Print a run's summary. Exit with 1 if it is incomplete, but for the parts that `only` left out."""
+    from jostle.reporting.gaps import gaps_in
+
+    print_summary(summary, report_folder)
+    gaps = [gap for gap in gaps_in(summary) if not (only and gap.kind == "missing")]
+    raise typer.Exit(1 if any(gap.share > gap.tolerated() for gap in gaps) else 0)
 
 
 def print_json(table: "pd.DataFrame") -> None:
@@ -65,9 +75,9 @@ def report(
     baseline: Baseline = None,
 ) -> None:
     """Write a report that opens in a browser, and a spreadsheet of the answers that changed."""
-    from jostle import reporting
+    from jostle.reporting import report_files
 
-    print_summary(reporting.report(*sources, out=out, baseline=baseline, **log_options.model_dump()), out)
+    print_summary(report_files.report(*sources, out=out, baseline=baseline, **log_options.model_dump()), out)
 
 
 @app.command()
@@ -85,23 +95,17 @@ def check(
     max_label_share: Annotated[
         float | None, share("Answers that may be one label; 0.95 unless given.")
     ] = None,
+    max_lost: Annotated[float | None, share("Items that errors may cost; 0.05 unless given.")] = None,
     baseline: Baseline = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the checks as JSON.")] = False,
 ) -> None:
-    """Exit with 1 if a threshold is missed or a model is broken. Thresholds are shares from 0 to 1."""
+    """Exit with 1 if a threshold is missed, a model is broken or the run is incomplete."""
+    given = {name: value for name, value in locals().items() if value is not None}  # named as in Python
+
     from jostle.reporting import checks
 
-    found = checks.check(
-        *sources,
-        min_consistency=min_consistency,
-        max_harmful_flips=max_harmful_flips,
-        min_accuracy=min_accuracy,
-        against=against or None,
-        max_drop=max_drop,
-        max_label_share=checks.ONE_LABEL_SHARE if max_label_share is None else max_label_share,
-        baseline=baseline,
-        **log_options.model_dump(),
-    )
+    del given["sources"], given["log_options"], given["as_json"]
+    found = checks.check(*sources, **given, **log_options.model_dump())
     if as_json:
         print_json(found)
     else:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from jostle.cli.app import app
-from jostle.cli.result_commands import print_summary
-from jostle.core.errors import JostleError, warn_of
+from jostle.cli.result_commands import end_run
+from jostle.core.errors import JostleError
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.yml", help="The study file.")]
 
@@ -24,7 +24,7 @@ def run(
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
 ) -> None:
     """Run a study, and print its headline numbers."""
-    from jostle import analysis
+    from jostle.reporting.headline import summary
     from jostle.running import pipeline
 
     if dry_run:
@@ -38,8 +38,8 @@ def run(
         return
     if out is None:
         raise JostleError("--out is missing: name the run folder")
-    predictions = pipeline.run(study, out, only or (), report)
-    print_summary(warn_of(analysis.summarise(predictions)), out if report else None)
+    reported = pipeline.fill(study, out, only or (), report)
+    end_run(summary(out) if reported is None else reported, out if report else None, only or ())
 
 
 @app.command()
@@ -48,5 +48,5 @@ def prompts(study: StudyFile) -> None:
     from jostle.running import pipeline
 
     for part in pipeline.parts(pipeline.load_study(study)):
-        for rows in pipeline.prompt_rows(part):
-            print("\n".join(map(json.dumps, rows)))
+        for cells in part.chunks():
+            print("\n".join(map(json.dumps, part.prompt_rows(cells))))

@@ -3,7 +3,8 @@
 import difflib
 import importlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -20,6 +21,10 @@ def warn_of(result: Result) -> Result:
     for caveat in result.attrs.get("caveats", ()):
         log.warning(caveat)
     return result
+
+
+class SourceError(JostleError):
+    """An input is not there, or cannot be read. That is never mistaken for one that lacks something."""
 
 
 def suggestion(wrong: object, known: Iterable[object]) -> str:
@@ -48,3 +53,11 @@ def require(module: str, extra: str) -> ModuleType:
             f"{error.name} is not installed; it comes with jostle's {extra!r} extra "
             f"(in a clone: pip install '.[{extra}]')"
         ) from error
+
+
+@contextmanager
+def opening_sources() -> Iterator[None]:
+    try:
+        yield
+    except JostleError as error:
+        raise SourceError(str(error)) from error

@@ -1,37 +1,28 @@
-"""The run folder on disk. Every file appears whole or not at all."""
+"""A run's files. Each appears whole or not at all, and jostle moves or replaces only what it wrote."""
 
-import json
+import filecmp
+import glob
+import itertools
 import os
-import platform
 import re
-import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock
 
-from jostle.core.errors import JostleError, log, one_line
+from jostle.core.errors import JostleError, one_line
 from jostle.core.seeding import digest
-from jostle.core.table import FORMAT_VERSION
 
-LIBRARIES = (
-    "jostle",
-    "torch",
-    "transformers",
-    "vllm",
-    "ray",
-    "openai",
-    "datasets",
-    "numpy",
-    "pandas",
-    "pyarrow",
-)
 TABLE_FOLDERS = ("predictions", "items", "prompts")
+# What the first lines of each file hold, in every release.
+REPORT_FILES = {
+    "report.html": rb"(?s)default-src 'none'.*<title>Robustness report</title>",
+    "flips.csv": rb"^\W*model\W+dataset\W+item_id\W+config\W+change\W+kind\W+same_prompt",
+}
 
 
 def file_name(*titles: str) -> str:
@@ -42,19 +33,36 @@ def file_name(*titles: str) -> str:
     return f"{'_'.join(words)}_{digest(titles, length=6)}.parquet"
 
 
+def part_files(folder: Path, model: str, dataset: str) -> dict[str, Path]:
+    """The tables of one model on one data set. The models share the items."""
+    titles = {"predictions": (model, dataset), "items": (dataset,), "prompts": (model, dataset)}
+    return {kind: folder / kind / file_name(*titles[kind]) for kind in TABLE_FOLDERS}
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the file's place once it is complete. Readers of Parquet folders skip dot files."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+def replacing(path: Path, keep_earlier: bool = False) -> Iterator[Path]:
+    """A temporary file that takes the place of `path` once complete. Parquet's readers skip dot files."""
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        draft.replace(path)
+        clear_leftovers(path)
+        yield temporary
+        if keep_earlier and path.exists() and not filecmp.cmp(path, temporary, shallow=False):
+            supersede(path, path.parent)
+        temporary.replace(path)
     except OSError as error:
         raise JostleError(f"cannot write {path} ({one_line(error)}); the same command resumes") from error
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
+
+
+def clear_leftovers(path: Path) -> None:
+    """Remove the temporary files of `path` whose process was killed."""
+    for temporary in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+        pid = temporary.stem.removeprefix(f".{path.name}.")
+        if re.fullmatch("[0-9]{1,9}", pid) and not psutil.pid_exists(int(pid)):
+            temporary.unlink(missing_ok=True)
 
 
 def write_rows(path: Path, chunks: Iterable[list[dict[str, Any]]], schema: pa.Schema) -> None:
@@ -63,69 +71,21 @@ def write_rows(path: Path, chunks: Iterable[list[dict[str, Any]]], schema: pa.Sc
             writer.write_table(pa.Table.from_pylist(rows, schema))
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / "manifest.json"
-    try:
-        manifest = json.loads(path.read_text("utf-8"))
-        newer = manifest["format_version"] > FORMAT_VERSION
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise JostleError(f"{path} is not a run's manifest ({one_line(error)})") from error
-    if newer:
-        raise JostleError(
-            f"{folder} has format {manifest['format_version']}, from a newer jostle; upgrade to open it"
-        )
-    return manifest
+def supersede(path: Path, folder: Path) -> Path:
+    """Move a file out of the folder's results. Earlier versions stay, and later ones get a number."""
+    first = folder / "superseded" / path.relative_to(folder)
+    first.parent.mkdir(parents=True, exist_ok=True)
+    names = itertools.chain([first], (first.with_stem(f"{first.stem}.{n}") for n in itertools.count(2)))
+    return path.replace(next(n for n in names if not n.exists() or filecmp.cmp(n, path, shallow=False)))
 
 
-@contextmanager
-def editing_manifest(folder: Path) -> Iterator[dict[str, Any]]:
-    """Locked, as several processes may each be filling a part of the same folder."""
-    path = folder / "manifest.json"
-    if not path.exists() and (taken := [name for name in TABLE_FOLDERS if any((folder / name).glob("*"))]):
-        raise JostleError(f"{folder / taken[0]} holds files that are not from a run; choose another folder")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock"):
-            manifest = (
-                read_manifest(folder) if path.exists() else {"format_version": FORMAT_VERSION, "parts": {}}
-            )
-            yield manifest
-            with replacing(path) as draft:
-                draft.write_text(json.dumps(manifest, indent=1, default=str) + "\n", "utf-8")
-    except OSError as error:
-        raise JostleError(f"cannot write to {folder} ({one_line(error)})") from error
+def is_our_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.search(REPORT_FILES[path.name], file.read(1000)))
+    return False
 
 
-def set_aside(folder: Path, keep: set[str]) -> None:
-    """Move tables that the study no longer describes out of its results, without losing them."""
-    for path in [path for name in TABLE_FOLDERS for path in (folder / name).glob("*.parquet")]:
-        if path.name not in keep:
-            target = folder / "superseded" / path.relative_to(folder)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
-            if path.parent.name == "predictions":
-                log.warning(f"{path.name} no longer matches the study; moved it to {target.parent}")
-
-
-def environment() -> dict[str, Any]:
-    versions = {}
-    for name in LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return {"versions": {"python": platform.python_version(), **versions}, "hardware": hardware()}
-
-
-def hardware() -> dict[str, Any]:
-    processor = platform.processor()
-    with suppress(OSError, IndexError):
-        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    found: dict[str, Any] = {
-        "system": platform.system(),
-        "machine": platform.machine(),
-        "cpu": processor,
-        "cores": os.cpu_count(),
-    }
-    with suppress(OSError, subprocess.SubprocessError):  # asking torch would claim memory on the GPU
-        command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
-        found["gpus"] = subprocess.check_output(command, text=True, timeout=10).splitlines()
-    return found
+def check_report_fits(folder: Path) -> None:
+    for path in (folder / name for name in REPORT_FILES):
+        if path.exists() and not is_our_report(path):
+            raise JostleError(f"{path} was not written by jostle; move it, or choose another --out")

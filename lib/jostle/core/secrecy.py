@@ -1,6 +1,7 @@
 """GPQA's authors ask that none of its items appear in plain text."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -22,6 +23,11 @@ def without_text(table: pd.DataFrame) -> pd.DataFrame:
         errors = table["reply"].astype("string").where(table["status"].eq("error"))
         hidden |= errors.str.extract(r"^(?P<reply>\w+)(?::|$)").items()
     return table.assign(**hidden, item_id=[digest(i) if " " in i else i for i in table["item_id"]])
+
+
+def without_text_in(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    table = without_text(pd.DataFrame(rows, dtype=object)).astype(object)
+    return table.where(table.notna(), None).to_dict("records")
 
 
 def _hashed(answer: object) -> object:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from jostle.core.factor import Factor
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 KEY = ["model", "dataset", "item_id", "config", "trial"]
 STATUSES = ("ok", "unreadable", "truncated", "error")

@@ -137,6 +137,9 @@ def extract_answer(
 
     `labels` are the labels shown beside the choices: A, B, C unless stated, and `()` for none.
     The last announced answer wins ("Answer: C"); failing that, the first line, then the last.
+
+    >>> jostle.extract_answer("I think it is **B**.", ["tin", "zinc"])
+    1
     """
     labels = [letter(position) for position in range(len(choices))] if labels is None else labels
     text = own_answer(reply or "")

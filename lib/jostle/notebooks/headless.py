@@ -16,7 +16,8 @@ from nbclient.output_widget import OutputWidget
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from pydantic import TypeAdapter
 
-from jostle.core.errors import JostleError, unknown
+from jostle.core import progress
+from jostle.core.errors import JostleError, SourceError, unknown
 
 WIDGET = "application/vnd.jupyter.widget-view+json"  # shows only an error without its kernel
 
@@ -70,8 +71,9 @@ def execute(
             extra_arguments=["--log-level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
-        if error.ename == JostleError.__name__:
-            raise JostleError(error.evalue) from None
+        for kind in (JostleError, SourceError):
+            if error.ename == kind.__name__:
+                raise kind(error.evalue) from None
         raise
     executed.metadata.pop("papermill", None)
     executed.metadata.pop("widgets", None)
@@ -104,12 +106,13 @@ def main() -> None:
         "--if-possible", action="store_true", help="if its input lacks something, only say so"
     )
     arguments = parser.parse_args()
+    sys.stderr = progress.stderr()
     try:
         parameters = checked(dict(arguments.p), defaults(arguments.notebook))
         try:
             execute(arguments.notebook, parameters, arguments.output, live=True)
         except JostleError as error:
-            if not arguments.if_possible:
+            if not arguments.if_possible or isinstance(error, SourceError):
                 raise
             print(reason := f"{arguments.notebook.stem} is left out: {error}", file=sys.stderr)
             save(nbformat.v4.new_notebook(cells=[nbformat.v4.new_raw_cell(reason)]), arguments.output)

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow.parquet as pq
 
 from jostle.analysis.validation import prepare
-from jostle.core.errors import JostleError, warn_of
+from jostle.core.errors import JostleError, opening_sources, warn_of
+from jostle.core.manifest import Manifest, read_manifest
 from jostle.core.messages import quietly
-from jostle.core.run_folder import read_manifest
 from jostle.core.secrecy import is_secret
-from jostle.core.table import FORMAT_1_FACTORS, FORMAT_VERSION, NAMES
+from jostle.core.table import FORMAT_1_FACTORS, NAMES
 from jostle.perturbation.design import PLAIN
 from jostle.readers.inspect_logs import read_inspect
 from jostle.readers.lm_eval_logs import read_lm_eval
 from jostle.readers.log_options import LogOptions
 from jostle.readers.log_table import log_table
+from jostle.readers.run_folders import is_ours, read_parquet, read_run_folder, read_run_texts
 from jostle.readers.tables import read_table
 from jostle.tabular.files import check_file, reading
 
@@ -30,10 +30,14 @@ def load_predictions(*sources: Any, baseline: str | None = None, **log_options: 
     """One checked predictions table from any mix of run folders, tables, DataFrames and logs.
 
     `log_options` are the fields of `LogOptions`.
+
+    >>> len(jostle.load_predictions("data/runs/demo"))
+    3840
     """
     return warn_of(prepare(read_sources(*sources, **log_options), baseline))
 
 
+@opening_sources()
 def read_sources(*sources: Any, **log_options: Any) -> pd.DataFrame:
     """The same table before it is checked, for a caller that hands it to `analysis.grids` or a verb."""
     tables = [table.drop(columns=TEXTS, errors="ignore") for table in _tables(sources, log_options, False)]
@@ -50,6 +54,7 @@ def _with_default_levels(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+@opening_sources()
 def load_texts(*sources: Any, **log_options: Any) -> pd.DataFrame:
     """The text, choices and prompt of each model, data set, item and configuration, where they are known.
 
@@ -65,6 +70,15 @@ def load_texts(*sources: Any, **log_options: Any) -> pd.DataFrame:
 def flattened(sources: tuple[Any, ...]) -> list[Any]:
     """Sources may be given one by one, or in lists."""
     return [one for source in sources for one in (source if isinstance(source, list | tuple) else [source])]
+
+
+def manifests(*sources: Any) -> dict[Path, Manifest]:
+    """Those of the sources that are run folders."""
+    paths = (source for source in flattened(sources) if isinstance(source, str | os.PathLike))
+    folders = {Path(path).expanduser().resolve() for path in paths}
+    return {
+        folder: read_manifest(folder) for folder in sorted(folders) if (folder / "manifest.json").is_file()
+    }
 
 
 def _tables(
@@ -84,13 +98,13 @@ def _tables(
     runs = []
     for path in paths.values():
         if path.is_dir():
-            yield _run_folder(path, with_texts)
+            yield read_run_texts(path) if with_texts else read_run_folder(path)
         elif (kind := _kind(path)) in LOG_READERS:
             runs.append(LOG_READERS[kind](path, options))
         elif kind == "results":
             raise JostleError(f"{path} has only totals; give the samples files that --log_samples writes")
         else:
-            yield _parquet([path]) if kind == "ours" else read_table(path, options)
+            yield read_parquet([path]) if kind == "ours" else read_table(path, options)
     if runs:
         yield log_table(runs, options)
 
@@ -110,43 +124,12 @@ def _expand(path: Path) -> list[Path]:
 
 
 def _kind(path: Path) -> str:
-    with reading(path, "a table or a log"):
-        if path.suffix.lower() == ".parquet":
-            version = (pq.read_schema(path).metadata or {}).get(b"jostle_format")
-            if version and int(version) > FORMAT_VERSION:
-                raise JostleError(
-                    f"{path} has format {int(version)}, from a newer jostle; upgrade to open it"
-                )
-            return "ours" if version else "table"
-        with path.open("rb") as file:
-            head = file.read(1_000_000).replace(b"\0", b"")  # UTF-16 too
+    if path.suffix.lower() == ".parquet":
+        return "ours" if is_ours(path) else "table"
+    with reading(path, "a table or a log"), path.open("rb") as file:
+        head = file.read(1_000_000).replace(b"\0", b"")  # UTF-16 too
     if path.suffix.lower() == ".eval" or (b'"eval":' in head[:2000] and b'"task":' in head):
         return "inspect"
     if b'"doc_id":' in head and b'"doc":' in head and b'"arguments":' in head:
         return "lm-eval"
     return "results" if b'"results":' in head[:100] and b'"configs":' in head else "table"
-
-
-def _parquet(paths: list[Path]) -> pd.DataFrame:
-    tables = []
-    for path in paths:
-        with reading(path, "Parquet"):
-            tables.append(pd.read_parquet(path))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _run_folder(folder: Path, with_texts: bool) -> pd.DataFrame:
-    def files(name: str) -> list[Path]:
-        return sorted((folder / name).glob("[!.]*.parquet"))
-
-    if (folder / "manifest.json").exists():
-        read_manifest(folder)
-    if not files("predictions"):
-        raise JostleError(f"{folder} holds no predictions yet; the same command resumes a run that stopped")
-    table = _parquet(files("predictions"))
-    if with_texts:
-        table = table[NAMES].drop_duplicates()
-        for name, key in {"items": ["dataset", "item_id"], "prompts": NAMES}.items():
-            if files(name):
-                table = table.merge(_parquet(files(name)).drop_duplicates(key), "left", key)
-    return table

@@ -11,12 +11,13 @@ from jostle.analysis.comparison import MEASURES, compare_models
 from jostle.analysis.pivot import grids
 from jostle.analysis.summary import LOW_OPTION_MASS, ONE_LABEL_SHARE, summarise, telling_label_share
 from jostle.core.errors import JostleError, log, warn_of
-from jostle.core.messages import printable
+from jostle.core.messages import format_interval, printable
 from jostle.readers import load_predictions, read_sources
+from jostle.reporting.gaps import MAX_LOST, find_gaps
 
 LEAST_READABLE = 0.5
 Row = Mapping[Any, Any]  # of a summary
-Verdict = dict[str, Any]
+Outcome = dict[str, Any]
 
 
 def check(
@@ -28,15 +29,19 @@ def check(
     max_drop: float | None = None,
     max_label_share: float = ONE_LABEL_SHARE,
     baseline: str | None = None,
+    max_lost: float = MAX_LOST,
     **log_options: Any,
 ) -> pd.DataFrame:
     """One row per model, data set and check. `margin` is negative by as much as a check failed.
 
-    Thresholds are shares from 0 to 1. An undefined value fails, and so does a broken model.
+    Thresholds are shares from 0 to 1. An undefined value fails, as do a broken model and an incomplete run.
+
+    >>> bool(jostle.check("data/runs/demo", min_consistency=0.99)["passed"].all())
+    False
     """
     _require_shares(
         min_consistency=min_consistency, max_harmful_flips=max_harmful_flips, min_accuracy=min_accuracy,
-        max_drop=max_drop, max_label_share=max_label_share,
+        max_drop=max_drop, max_label_share=max_label_share, max_lost=max_lost,
     )  # fmt: skip
     if against is None and max_drop is not None:
         raise JostleError("--max-drop needs --against, the earlier run")
@@ -55,20 +60,23 @@ def check(
             found.append(_harmful_flips(row, max_harmful_flips))
         if earlier is not None:
             found += _drops(row, grid.rows, earlier, max_drop or 0.0)
-        rows += [{"model": row["model"], "dataset": row["dataset"]} | verdict for verdict in found]
+        rows += [{"model": row["model"], "dataset": row["dataset"]} | outcome for outcome in found]
+    for gap in find_gaps(now, *sources):
+        outcome = _outcome(f"{gap.kind} items", gap.share, "at most", gap.tolerated(max_lost), gap.note)
+        rows.append({"model": gap.model, "dataset": gap.dataset} | outcome)
     return pd.DataFrame(rows)
 
 
-def health(row: Row, max_label_share: float = ONE_LABEL_SHARE) -> Iterator[Verdict]:
+def health(row: Row, max_label_share: float = ONE_LABEL_SHARE) -> Iterator[Outcome]:
     """The checks that a broken model fails, however consistent it is. Each is made where it can be."""
     fault = "most replies hold no answer" if row["n_items"] else "every item was left out"
-    yield _verdict("readable answers", 1 - row["unreadable_share"], "at least", LEAST_READABLE, fault=fault)
+    yield _outcome("readable answers", 1 - row["unreadable_share"], "at least", LEAST_READABLE, fault=fault)
     if pd.notna(row["option_mass"]):
         fault = "almost no probability falls on the options"
-        yield _verdict("probability on options", row["option_mass"], "at least", LOW_OPTION_MASS, fault=fault)
+        yield _outcome("probability on options", row["option_mass"], "at least", LOW_OPTION_MASS, fault=fault)
     if pd.notna(chosen := telling_label_share(row)):
         fault = "one label is given to nearly everything"
-        yield _verdict("most chosen label", chosen, "at most", max_label_share, fault=fault)
+        yield _outcome("most chosen label", chosen, "at most", max_label_share, fault=fault)
 
 
 def format_checks(checks: pd.DataFrame) -> str:
@@ -96,9 +104,9 @@ def _require_shares(**thresholds: Any) -> None:
             )
 
 
-def _verdict(
+def _outcome(
     name: str, value: float, rule: str, threshold: float, note: str = "", fault: str = ""
-) -> Verdict:
+) -> Outcome:
     # Rounded, so that a value on the threshold passes whatever its last bit.
     margin = round(value - threshold if rule == "at least" else threshold - value, 9) + 0.0
     found = {"check": name, "value": value, "rule": rule, "threshold": float(threshold), "margin": margin}
@@ -113,24 +121,24 @@ def _why_undefined(row: Row, needs_gold: bool) -> str:
     return "there is one configuration" if row["n_configs"] == 1 else "open replies need --grader"
 
 
-def _at_least(row: Row, measure: str, threshold: float) -> Verdict:
-    value, low, high = (row[measure + end] for end in ("", "_low", "_high"))
-    note = f"{row['n_items']} items" + (f", 95% interval {low:.3f} to {high:.3f}" if pd.notna(low) else "")
-    note = note if pd.notna(value) else _why_undefined(row, measure == "accuracy")
-    return _verdict(measure, value, "at least", threshold, note)
+def _at_least(row: Row, measure: str, threshold: float) -> Outcome:
+    interval = format_interval(row, measure, "{:.3f}".format, ", 95% interval {1} to {2}", "")
+    note = f"{row['n_items']} items{interval}" if pd.notna(row[measure]) else ""
+    note = note or _why_undefined(row, measure == "accuracy")
+    return _outcome(measure, row[measure], "at least", threshold, note)
 
 
-def _harmful_flips(row: Row, threshold: float) -> Verdict:
+def _harmful_flips(row: Row, threshold: float) -> Outcome:
     """The worst configuration decides: an average could be diluted by adding harmless ones."""
     counts = {name: flips["harmful"] for name, flips in row["flips"].items() if flips["harmful"] is not None}
     if not counts:
-        return _verdict("harmful flips", math.nan, "at most", threshold, _why_undefined(row, True))
+        return _outcome("harmful flips", math.nan, "at most", threshold, _why_undefined(row, True))
     worst = max(counts, key=counts.__getitem__)
     note = f"{counts[worst]} of {row['n_items']} items" + (f" under {worst}" if counts[worst] else "")
-    return _verdict("harmful flips", counts[worst] / row["n_items"], "at most", threshold, note)
+    return _outcome("harmful flips", counts[worst] / row["n_items"], "at most", threshold, note)
 
 
-def _drops(row: Row, now: pd.DataFrame, earlier: pd.DataFrame, threshold: float) -> Iterator[Verdict]:
+def _drops(row: Row, now: pd.DataFrame, earlier: pd.DataFrame, threshold: float) -> Iterator[Outcome]:
     """Each measure that the earlier run has, on the items and configurations that both runs share."""
     then = earlier[earlier["dataset"].eq(row["dataset"])]
     if then["model"].nunique() > 1:  # a lone earlier model is the predecessor, whatever its name
@@ -138,7 +146,7 @@ def _drops(row: Row, now: pd.DataFrame, earlier: pd.DataFrame, threshold: float)
     defined = [then["score"].notna().any(), then["config"][~then["is_rerun"]].nunique() > 1]
     if not any(defined):
         lack = "has neither gold answers nor two configurations" if len(then) else "has no such results"
-        yield _verdict("drop", math.nan, "at most", threshold, f"the earlier run {lack}")
+        yield _outcome("drop", math.nan, "at most", threshold, f"the earlier run {lack}")
     both = pd.concat([then.assign(model="earlier"), now.assign(model="later")], ignore_index=True)
     for measure in (measure for measure, wanted in zip(MEASURES, defined, strict=True) if wanted):
         try:
@@ -153,4 +161,4 @@ def _drops(row: Row, now: pd.DataFrame, earlier: pd.DataFrame, threshold: float)
         else:
             drop, before, after = pair["difference"], pair[f"{measure}_a"], pair[f"{measure}_b"]
             note = f"{before:.3f} to {after:.3f} on {pair['n_items']} shared items, p = {pair['p_value']:.2g}"
-        yield _verdict(f"{measure} drop", drop, "at most", threshold, note)
+        yield _outcome(f"{measure} drop", drop, "at most", threshold, note)

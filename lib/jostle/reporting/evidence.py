@@ -1,8 +1,6 @@
 """Everything that the report's template is given."""
 
-import os
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -14,11 +12,11 @@ from jostle.analysis.summary import summarise
 from jostle.analysis.validation import prepare
 from jostle.core.errors import warn_of
 from jostle.core.grid import Grid
-from jostle.core.run_folder import read_manifest
 from jostle.notebooks.style import short_name
-from jostle.readers.predictions import flattened, load_texts, read_sources
+from jostle.readers.predictions import load_texts, manifests, read_sources
 from jostle.reporting.changes import labels, single_changes
 from jostle.reporting.flip_list import flip_rows
+from jostle.reporting.gaps import Gap, find_gaps, with_gaps
 
 N_EXAMPLES = 5
 
@@ -50,7 +48,7 @@ class Evidence:
     cases: list[Case]
     manifests: list[dict[str, Any]]
     n_flips: int
-    incomplete: list[str] = field(default_factory=list)  # a sentence for each thing that the run lacks
+    gaps: list[Gap]
 
     @property
     def names(self) -> dict[str, str]:
@@ -77,7 +75,8 @@ def gather(*sources: Any, baseline: str | None = None, **log_options: Any) -> tu
         model = short_name(grid.model) if distinct else grid.model
         cases.append(Case(model, grid, measures, source, examples, _by_config(grid, counts)))
         flips.append(own)
-    evidence = Evidence(table, summary, cases, manifests(sources), sum(map(len, flips)))
+    gaps, records = find_gaps(every, *sources), list(manifests(*sources).values())
+    evidence = Evidence(table, with_gaps(summary, gaps), cases, records, sum(map(len, flips)), gaps)
     return evidence, pd.concat(flips, ignore_index=True)
 
 
@@ -86,9 +85,3 @@ def _by_config(grid: Grid, counts: dict[tuple[str, str], pd.DataFrame]) -> pd.Da
         return pd.DataFrame()
     label, is_single = rows["config"].map(labels(grid)), rows["config"].isin(single_changes(grid))
     return rows.assign(label=label, is_single=is_single).sort_values(["harmful", "changed"], ascending=False)
-
-
-def manifests(sources: tuple[Any, ...]) -> list[dict[str, Any]]:
-    paths = (source for source in flattened(sources) if isinstance(source, str | os.PathLike))
-    folders = {Path(path).expanduser().resolve() for path in paths}
-    return [read_manifest(folder) for folder in sorted(folders) if (folder / "manifest.json").is_file()]

@@ -4,10 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from jostle.analysis.pivot import grids
 from jostle.analysis.summary import summarise
 from jostle.core.errors import warn_of
-from jostle.core.messages import printable
+from jostle.core.messages import format_interval, printable
 from jostle.readers import read_sources
+from jostle.reporting.gaps import find_gaps, gaps_in, with_gaps
 
 MEASURES = {
     "accuracy": "accuracy",
@@ -22,14 +24,21 @@ MOST_CONFIGS_SHOWN = 8
 
 
 def summary(*sources: Any, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:
-    """One row per model and data set, from run folders, predictions tables, DataFrames or logs."""
-    return warn_of(summarise(read_sources(*sources, **log_options), baseline))
+    """One row per model and data set, from run folders, predictions tables, DataFrames or logs.
+
+    >>> jostle.summary("data/runs/demo")["dataset"].tolist()
+    ['facts', 'lookup', 'reviews', 'sums']
+    """
+    found = grids(read_sources(*sources, **log_options), baseline, keep_empty=True)
+    return with_gaps(warn_of(summarise(found)), find_gaps(found, *sources))
 
 
 def format_summary(summary: pd.DataFrame) -> str:
     """A summary for the terminal: each measure with its interval, then the most harmful configurations."""
     lines = [line for row in summary.to_dict("records") for line in (*_measures(row), *_flips(row), "")]
-    return "\n".join(map(printable, [*lines, "Brackets are 95% intervals over items."]))
+    return "\n".join(
+        map(printable, [*map(str, gaps_in(summary)), *lines, "Brackets are 95% intervals over items."])
+    )
 
 
 def _measures(row: dict[Any, Any]) -> list[str]:
@@ -41,10 +50,9 @@ def _measures(row: dict[Any, Any]) -> list[str]:
     for name, title in MEASURES.items():
         if name == "expected_rerun_consistency" and row["n_reruns"]:  # real reruns say it better
             continue
-        value, low, high = (row[name + end] for end in ("", "_low", "_high"))
-        if pd.notna(value):
-            interval = f"  [{low:.1%}, {high:.1%}]" if pd.notna([low, high]).all() else ""
-            lines.append(f"  {title:<23}{value:>7.1%}{interval}")
+        if pd.notna(row[name]):
+            value = format_interval(row, name, "{:.1%}".format, "{:>7}  [{}, {}]", "{:>7}")
+            lines.append(f"  {title:<23}{value}")
         elif name in ("accuracy", "consistency"):
             lines.append(f"  {title:<21}undefined")
     return lines

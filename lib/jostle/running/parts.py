@@ -11,7 +11,6 @@ from jostle.core.types import Answer, Item, Prompt, Response, letter
 from jostle.grading.verdicts import canonical_gold, grade
 from jostle.inference.backend import Request, Sampling
 from jostle.inference.models import Model
-from jostle.perturbation.design import Config
 from jostle.perturbation.prompt import build_prompt
 from jostle.running.study import Study
 
@@ -23,7 +22,7 @@ CHUNK_CELLS = 4096  # held at once, so that memory does not grow with the number
 class Cell:
     item: Item
     name: str
-    config: Config
+    levels: dict[str, Any]
     trial: int
     prompt: Prompt
     request: Request
@@ -32,10 +31,8 @@ class Cell:
     def response(self, answer: Answer) -> Response:
         if answer.reply is not None and self.request.text.rstrip().endswith("<think>"):  # the chat template's
             answer = replace(answer, reply=f"<think>{answer.reply}")
-        config = self.config
-        return Response(
-            self.item, self.prompt, answer, config.temperature, self.seed, config.reasoning == "steps"
-        )
+        steps = self.levels["reasoning"] == "steps"
+        return Response(self.item, self.prompt, answer, self.levels["temperature"], self.seed, steps)
 
 
 @dataclass(frozen=True)
@@ -49,6 +46,10 @@ class Part:
     @property
     def key(self) -> dict[str, str]:
         return {"model": self.model.spec.title, "dataset": self.sample.task.name}
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        return self.model.spec.title, self.sample.task.name
 
     def chunks(self) -> Iterator[list[Cell]]:
         chunk: list[Cell] = []
@@ -65,7 +66,7 @@ class Part:
         if score and not item.choices:
             raise JostleError(f"{self.sample.task.name} has no options to score; use mode: generate")
         rendered: dict[tuple[Prompt, str | None], Request] = {}
-        for name, config in ({c.name: c for c in study.configs} | study.rerun_configs).items():
+        for name, config in study.all_configs.items():
             n_prompts = 1 if config.context == "none" else min(study.n_contexts, study.trials)
             prompts = [
                 build_prompt(self.sample, item, config, study.seed, n, study.system) for n in range(n_prompts)
@@ -82,22 +83,28 @@ class Part:
                 seed = seed_for(study.seed, self.model.spec.name, item.id, name, trial)
                 if not score:
                     request = replace(request, sampling=Sampling(config.temperature, seed, limit, effort))
-                yield Cell(item, name, config, trial, prompt, request, seed)
+                yield Cell(item, name, config.levels, trial, prompt, request, seed)
+
+    def prompt_rows(self, cells: list[Cell]) -> list[dict[str, Any]]:
+        """One row for each item and configuration, and one more for each further context of later trials."""
+        return [
+            self.key_of(cell)
+            | {"prompt": cell.request.text, "continuations": list(cell.request.continuations)}
+            for cell in cells
+            if cell.trial < (1 if cell.levels["context"] == "none" else self.study.n_contexts)
+        ]
+
+    def key_of(self, cell: Cell) -> dict[str, Any]:
+        return self.key | {"item_id": cell.item.id, "config": cell.name, "trial": cell.trial}
 
     def row(self, cell: Cell, answer: Answer) -> dict[str, Any]:
         item, ids = cell.item, cell.request.ids
         verdict = grade(cell.response(answer))
         label = verdict.shown_label
-        reply = answer.error or (answer.reply if self.study.keep_replies else None)
-        if self.sample.task.secret:  # a reply may quote the item, and a label may be an option's text
-            reply = answer.error and answer.error.partition(":")[0]
-            if label in item.choices:
-                label = letter(cell.prompt.order.index(item.choices.index(label)))
+        if self.sample.task.secret and label in item.choices:  # its place shows a habit without quoting it
+            label = letter(cell.prompt.order.index(item.choices.index(label)))
         return {
-            **self.key,
-            "item_id": item.id,
-            "config": cell.name,
-            "trial": cell.trial,
+            **self.key_of(cell),
             "prediction": verdict.prediction,
             "gold": canonical_gold(item),
             "shown_label": label,
@@ -105,12 +112,12 @@ class Part:
             "is_rerun": cell.name in self.study.rerun_configs,
             "status": verdict.status,
             "logprobs": answer.logprobs,
-            "reply": reply,
+            "reply": answer.error or (answer.reply if self.study.keep_replies else None),
             "group": item.group,
             "n_choices": len(item.choices),
             "prompt_hash": cell.request.prompt_hash[:12],
             "prompt_tokens": len(ids) if ids else None,
             "unknown_tokens": self.model.renderer.count_unknown(cell.request) if ids else None,
             "order_kept": cell.prompt.order_kept,
-            **cell.config.levels,
+            **cell.levels,
         }

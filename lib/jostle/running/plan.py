@@ -1,22 +1,71 @@
 """Look at every request before any weights are loaded: what it will cost, and whether it fits."""
 
+import pickle
+import weakref
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from tempfile import SpooledTemporaryFile
 
-from jostle.core.errors import JostleError, log
+from jostle.core.errors import JostleError, log, one_line
 from jostle.core.seeding import digest
 from jostle.inference import prefixes
 from jostle.inference.backend import Request
 from jostle.inference.cache import Cache
 from jostle.running.parts import Cell, Part
 
+KEPT_IN_MEMORY = 4_000_000  # bytes of each part's cells; the rest wait on disk
 
-@dataclass(frozen=True)
+
 class Plan:
-    part: Part
-    fingerprint: str  # changes whenever the part's rows would
-    counts: Counter[str]
+    """A part's cells, each built and checked once."""
+
+    def __init__(self, part: Part) -> None:
+        self.part, self._starts = part, []
+        self._store = SpooledTemporaryFile(KEPT_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._store.close)
+        # It changes whenever the part's answers would.
+        self.fingerprint = digest(part.model.identity, part.key, part.study.configs[0].name)
+        if not part.study.keep_replies:
+            self.fingerprint = digest(self.fingerprint, "without replies")
+        overlong: set[str] = set()
+        for cells in part.chunks():
+            overlong |= check_lengths(part, cells) if part.model.renderer.tokenizer else set()
+            rows = [(c.item.id, c.item.gold, c.item.group, c.name, c.seed, c.request.key) for c in cells]
+            self.fingerprint = digest(self.fingerprint, rows)
+            self._starts.append(self._store.tell())
+            try:
+                pickle.dump(cells, self._store)
+            except OSError as error:
+                raise JostleError(f"cannot keep the prompts ({one_line(error)}); set TMPDIR") from error
+        if overlong:
+            log.warning(
+                f"{part.key['dataset']}: prompts of {len(overlong)} items (such as {min(overlong)}) are "
+                f"longer than the {part.model.renderer.trained_length} tokens that {part.key['model']} was "
+                "trained on; they are run whole, and max_chars leaves such items out"
+            )
+
+    def chunks(self) -> Iterator[list[Cell]]:
+        for start in self._starts:
+            self._store.seek(start)
+            yield pickle.load(self._store)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """What is still to compute. Only this needs the cache, which a finished part does without."""
+        cache, counts = Cache(self.part.model.identity), Counter[str]()
+        for cells in self.chunks():
+            requests = distinct(cells)
+            stored = cache.get(requests)
+            missing = [request for key, request in requests.items() if key not in stored]
+            counts.update(
+                rows=len(cells),
+                prompts=len(requests),
+                prompts_to_compute=len(missing),
+                tokens=sum(len(cell.request.ids) for cell in cells),
+                tokens_to_compute=tokens_needed(self.part, missing),
+            )
+        return counts
 
 
 def distinct(cells: Iterable[Cell]) -> dict[str, Request]:
@@ -44,34 +93,3 @@ def check_lengths(part: Part, cells: list[Cell]) -> set[str]:
         )
     limit = None if renderer.max_length else renderer.trained_length
     return {cell.item.id for cell in cells if limit and len(cell.request.ids) > limit}
-
-
-def make_plan(part: Part) -> Plan:
-    cache, renderer = Cache(part.model.identity), part.model.renderer
-    fingerprint = digest(part.model.identity, part.key, part.study.configs[0].name)
-    if not part.study.keep_replies:
-        fingerprint = digest(fingerprint, "without replies")
-    counts: Counter[str] = Counter()
-    overlong: set[str] = set()
-    for cells in part.chunks():
-        requests = distinct(cells)
-        stored = cache.get(requests)
-        missing = [request for key, request in requests.items() if key not in stored]
-        counts.update(
-            rows=len(cells),
-            prompts=len(requests),
-            prompts_to_compute=len(missing),
-            tokens=sum(len(cell.request.ids) for cell in cells),
-            tokens_to_compute=tokens_needed(part, missing),
-        )
-        if renderer.tokenizer:
-            overlong |= check_lengths(part, cells)
-        rows = [(c.item.id, c.item.gold, c.item.group, c.name, c.seed, c.request.key) for c in cells]
-        fingerprint = digest(fingerprint, rows)
-    if overlong:
-        log.warning(
-            f"{part.key['dataset']}: prompts of {len(overlong)} items (such as "
-            f"{min(overlong)}) are longer than the {renderer.trained_length} tokens that "
-            f"{part.key['model']} was trained on; they are run whole, and max_chars leaves such items out"
-        )
-    return Plan(part, fingerprint, counts)

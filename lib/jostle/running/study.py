@@ -74,6 +74,8 @@ def check_reruns(value: Any) -> Any:
 
 
 class Study(Schema):
+    """A validated study. Its fields are the keys of a study file."""
+
     models: Annotated[list[ModelSpec], BeforeValidator(as_list), AfterValidator(distinct_titles)]
     datasets: Annotated[list[DatasetSpec], BeforeValidator(as_list), AfterValidator(distinct_titles)]
     n_items: Positive | None = 100
@@ -115,6 +117,10 @@ class Study(Schema):
         count = len(self.configs) if self.reruns is True else self.reruns
         temperatures = [self.configs[i % len(self.configs)].temperature for i in range(count)]
         return {f"rerun-{i:02}": self.configs[0].but(temperature=t) for i, t in enumerate(temperatures, 1)}
+
+    @cached_property
+    def all_configs(self) -> dict[str, Config]:
+        return {config.name: config for config in self.configs} | self.rerun_configs
 
     def settings_hash(self, model: str, dataset: str) -> str:
         """Of what the study says about one model on one data set, whichever others it lists."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from jostle.core.errors import JostleError, one_line
+from jostle.core.errors import JostleError, SourceError, one_line
 from jostle.core.schema import as_list
 from jostle.running.study import Study
 from jostle.sampling.sample import builtin_name
@@ -54,7 +54,11 @@ def with_paths_from(folder: Path, entry: Any) -> Any:
 
 
 def load_study(source: Study | Mapping[str, Any] | str | Path) -> Study:
-    """A validated study, from a YAML file or a dictionary with the same keys."""
+    """A validated study, from a YAML file or a dictionary with the same keys.
+
+    >>> len(jostle.load_study("data/studies/demo.yml").configs)
+    24
+    """
     if isinstance(source, Study | Mapping):
         return Study.parse(source)
     path = Path(source)
@@ -68,4 +72,4 @@ def load_study(source: Study | Mapping[str, Any] | str | Path) -> Study:
             ]
         return Study.parse(values)
     except JostleError as error:
-        raise JostleError(f"{path}: {error}") from None
+        raise SourceError(f"{path}: {error}") from None

@@ -123,7 +123,11 @@ def item_table(chosen: Iterable[Item]) -> pd.DataFrame:
 def items(
     source: str | Path | pd.DataFrame, columns: Columns | None = None, n: int | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """A data set's items as jostle reads them: all of them in their own order, or a sample of `n`."""
+    """A data set's items as jostle reads them: all of them in their own order, or a sample of `n`.
+
+    >>> jostle.items("docs/examples/tickets.csv")["gold"][0]
+    'billing'
+    """
     task = load_task(source, columns)
     if n is None:
         return item_table(task.items)

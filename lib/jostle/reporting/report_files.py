@@ -1,0 +1,29 @@
+"""Write the report's two files."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from jostle.core.run_folder import REPORT_FILES, check_report_fits, replacing
+from jostle.reporting.evidence import gather
+from jostle.reporting.export import render
+from jostle.reporting.flip_list import write_csv
+
+
+def report(*sources: Any, out: str | Path, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:
+    """Write `report.html` and `flips.csv` into the folder `out`, and return the summary.
+
+    `sources` are run folders, predictions tables, DataFrames or other tools' logs.
+
+    >>> len(jostle.report("tests/readers/logs/lm-eval", out=out, baseline="quiz_base"))
+    2
+    """
+    folder = Path(out).expanduser()
+    check_report_fits(folder)
+    evidence, flips = gather(*sources, baseline=baseline, **log_options)
+    page, sheet = (replacing(folder / name, keep_earlier=True) for name in REPORT_FILES)
+    with page as new_page, sheet as new_sheet:
+        write_csv(flips, new_sheet)
+        new_page.write_text(render(evidence), "utf-8")
+    return evidence.summary

@@ -1,0 +1,129 @@
+"""Bring a run folder in line with a study: keep what still holds, and set the rest aside."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from jostle.core import run_folder
+from jostle.core.errors import JostleError, log
+from jostle.core.manifest import Manifest, editing_manifest
+from jostle.core.run_folder import file_name, part_files
+from jostle.core.seeding import digest
+from jostle.inference.models import Model
+from jostle.running.claims import claiming
+from jostle.running.environment import environment
+from jostle.running.plan import Plan
+from jostle.running.study import Study
+
+DRAWN_BY_MAKE = ("notebooks", "figures", "consistency_against_accuracy.png")
+
+
+@contextmanager
+def resuming(study: Study, folder: Path, plans: list[Plan]) -> Iterator[list[Plan]]:
+    """Hold the folder for this study, and give the plans that are not complete yet."""
+    planned = [(model.title, dataset.title) for model in study.models for dataset in study.datasets]
+    claim = {"study": digest(sorted((key, study.settings_hash(*key)) for key in planned))}
+    for part, fingerprint in ((plan.part, plan.fingerprint) for plan in plans):
+        claim |= {file_name(*part.titles): fingerprint, f"data {part.titles[1]}": digest(part.sample.facts)}
+    with ExitStack() as held:
+        with editing_manifest(folder) as manifest:
+            others = held.enter_context(claiming(folder, claim))
+            earlier = manifest | {}
+            manifest |= described(study, plans, earlier) | {"planned": planned}
+            manifest["parts"] = kept = parts_that_hold(study, plans, earlier, manifest, folder)
+            manifest |= {} if kept else environment()  # else it describes the parts already there
+            done = {name for name, part in kept.items() if not part["errors"]}
+            to_do = [plan for plan in plans if file_name(*plan.part.titles) not in done]
+            in_progress = {name for other in others for name in other} - (earlier["parts"].keys() - kept)
+            clear(
+                study, folder, earlier, [key for key in planned if file_name(*key) in {*kept, *in_progress}]
+            )
+            if (
+                to_do
+                or kept.keys() != earlier["parts"].keys()
+                or planned != list(map(tuple, earlier["planned"]))
+            ):
+                retire_reports(folder)
+        yield to_do
+
+
+def described(study: Study, plans: list[Plan], earlier: Manifest) -> Manifest:
+    models = earlier["models"] | {plan.part.titles[0]: plan.part.model.facts for plan in plans}
+    datasets = earlier["datasets"] | {plan.part.titles[1]: plan.part.sample.facts for plan in plans}
+    return {
+        "study": study.resolved(),
+        "baseline": study.configs[0].name,
+        "models": {spec.title: models[spec.title] for spec in study.models if spec.title in models},
+        "datasets": {spec.title: datasets[spec.title] for spec in study.datasets if spec.title in datasets},
+        "inference_seconds": 0.0,
+        "tokens_computed": 0,
+    }
+
+
+def parts_that_hold(
+    study: Study, plans: list[Plan], earlier: Manifest, now: Manifest, folder: Path
+) -> dict[str, Any]:
+    """A part that this process has no plan for is judged by its settings, its model and its data."""
+    fingerprints, kept = {plan.part.titles: plan.fingerprint for plan in plans}, {}
+    for part in earlier["parts"].values():
+        model, dataset = key = part["model"], part["dataset"]
+        settings = study.settings_hash(*key)
+        if key in fingerprints:
+            holds = part["fingerprint"] == fingerprints[key]
+        else:
+            facts = [(m["models"].get(model), m["datasets"].get(dataset)) for m in (earlier, now)]
+            holds = key in now["planned"] and part["settings"] == settings and facts[0] == facts[1]
+        if holds and is_whole(part_files(folder, *key)["predictions"]):
+            kept[file_name(*key)] = part | {"settings": settings}
+    return kept
+
+
+def is_whole(path: Path) -> bool:
+    try:
+        return pq.read_table(path).num_rows > 0
+    except (OSError, pa.ArrowException):
+        return False
+
+
+def clear(study: Study, folder: Path, earlier: Manifest, kept: list[tuple[str, str]]) -> None:
+    """Set aside the earlier study's tables, but for those of `kept`. Any other file is the user's."""
+    inputs = {Path(dataset.name).expanduser().resolve() for dataset in study.datasets}
+
+    def files(keys: Any) -> set[Path]:
+        return {path for key in keys for path in part_files(folder, *key).values()}
+
+    ours = {path for path in files(earlier["planned"]) if path.resolve() not in inputs}
+    wanted = files((model.title, dataset.title) for model in study.models for dataset in study.datasets)
+    if in_the_way := [path for path in wanted - ours if path.exists()]:
+        raise JostleError(f"the run would overwrite {min(in_the_way)}; move it, or choose another --out")
+    answered = files(key for key in earlier["planned"] if part_files(folder, *key)["predictions"].exists())
+    for path in [*ours, *(folder / name for name in run_folder.REPORT_FILES)]:
+        run_folder.clear_leftovers(path)
+    for path in sorted(path for path in ours - files(kept) if path.exists()):
+        if path not in answered:  # the texts of a part that never got its answers
+            path.unlink()
+            continue
+        fault = "no longer matches the study" if is_whole(path) else "is damaged, and is made again"
+        moved = run_folder.supersede(path, folder)
+        if path.parent.name == "predictions":
+            log.warning(f"{path.name} {fault}; moved it to {moved}")
+
+
+def retire_reports(folder: Path) -> None:
+    """The predictions are about to change, so what was made from them must not look current."""
+    for path in filter(run_folder.is_our_report, (folder / name for name in run_folder.REPORT_FILES)):
+        run_folder.supersede(path, folder)
+        if path.suffix == ".html" and (drawn := [n for n in DRAWN_BY_MAKE if (folder / n).exists()]):
+            log.warning(f"in {folder}, {' and '.join(drawn)} are out of date until make redraws them")
+
+
+def warn_of_reuse(model: Model) -> None:
+    if model.spec.url:
+        log.warning(
+            f"reusing stored answers of {model.spec.title}; if the model behind its URL has changed, "
+            "give it a new revision (--revision) to ask afresh"
+        )

@@ -1,0 +1,66 @@
+"""The manual's recipes work: each is tried on a copy of the library."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PROGRAM = """
+import json, sys, jostle
+from jostle import analysis
+
+def model(prompts):
+    return ["B" if "Thanks" in prompt or "!" in prompt else "A" for prompt in prompts]
+
+design = {"closing": ["none", "thanks"], "noise": ["none", "exclaim"]}
+study = {"models": [model], "datasets": "facts", "n_items": 12, "mode": "generate", "design": design}
+table = jostle.run(study, "new")
+jostle.report(sys.argv[1], out="old")
+print(json.dumps({
+    "schema": list(jostle.design.Config.model_fields),
+    "levels": sorted(set(table["closing"])),
+    "old levels": list(set(jostle.load_predictions(sys.argv[1])["closing"])),
+    "effects": sorted(set(analysis.factor_effects(table)["factor"])),
+}))
+"""
+
+
+def test_a_factor_is_one_file_and_one_line_and_a_noise_needs_no_strength(tmp_path):
+    factor, noise = re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[:2]
+    package = shutil.copytree(ROOT / "lib/jostle", tmp_path / "jostle") / "perturbation"
+    (package / "closing.py").write_text(factor)
+    for name, old, new in [
+        ("design.py", "\n]\nFACTORS", '\n    "closing:CLOSING",\n]\nFACTORS'),
+        ("noise.py", "\nNOISES: dict", f"\n{noise}\nNOISES: dict"),
+        ("noise.py", "typos, capitals)", "typos, capitals, exclaim)"),
+    ]:
+        (package / name).write_text((package / name).read_text().replace(old, new))
+    old_run = ROOT / "tests/promises/stored/scored"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", PROGRAM, old_run], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)}
+    )
+    found = json.loads(printed)
+    assert found.pop("schema")[-1] == "closing"
+    assert found == {"levels": ["none", "thanks"], "old levels": ["none"], "effects": ["closing", "noise"]}
+    new, old = ((tmp_path / name / "report.html").read_text() for name in ("new", "old"))
+    assert all(words in new for words in ("closing line (thanks)", "exclaim. End with an exclamation mark."))
+    assert re.search("Not varied by jostle.*courtesy at the end", old, re.S)
+    assert "did not build these prompts" not in old
+
+
+def test_the_newcomers_path_is_short():
+    section = (
+        (ROOT / "docs/architecture.md").read_text().split("## A study from end to end")[1].split("\n## ")[0]
+    )
+    files = [ROOT / "lib/jostle" / name for name in re.findall(r"`([\w/]+\.py)`", section)]
+    assert len(files) > 15
+    assert sum(len(file.read_text().splitlines()) for file in files) <= 2500
+
+
+def test_no_two_files_share_a_name():
+    names = [path.name for path in (ROOT / "lib").rglob("*.py") if not path.name.startswith("__")]
+    assert sorted(names) == sorted(set(names))
