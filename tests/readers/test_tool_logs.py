@@ -228,3 +228,32 @@ def test_the_first_filter_or_scorer_is_read_and_a_mistyped_one_is_refused(tmp_pa
         load_predictions(path, metric="secnod.key")
     with pytest.raises(JostleError, match="unknown filter 'last'"):
         load_predictions(samples_file("quiz_written"), filter="last")
+
+
+@pytest.mark.parametrize("with_results", [True, False])
+def test_filters_without_names_are_told_apart_by_their_order(tmp_path, caplog, with_results):
+    named = samples_file("quiz_written")
+    records = [{k: v for k, v in r.items() if k not in ("filter", "metrics")} for r in read_lines(named)]
+    (path := tmp_path / named.name).write_text("\n".join(map(json.dumps, records)))
+    if with_results:
+        results = next((HERE / "lm-eval").glob("results*"))
+        (tmp_path / results.name).write_bytes(results.read_bytes())
+    second = "last-word" if with_results else "2"
+    for asked, same in [(None, "first-word"), (second, "last-word")]:
+        found, expected = load_predictions(path, filter=asked), load_predictions(named, filter=same)
+        assert found.drop(columns="model").equals(expected.drop(columns="model"))
+    assert f"--filter chooses {second}" in caplog.text
+
+
+def test_inspect_numbers_the_options_after_z(tmp_path):
+    log = json.loads((HERE / "inspect/quiz_written.json").read_text("utf-8"))
+    cases = [("1", "1", "C"), ("14", "B", "I"), ("Z", "12", "I"), ("A", "15", "I")]
+    log["samples"] = [
+        log["samples"][0]
+        | {"id": f"q{at}", "choices": [f"intent {n}" for n in range(40)], "target": target}
+        | {"scores": {"choice": {"value": value, "answer": answer}}}
+        for at, (target, answer, value) in enumerate(cases)
+    ]
+    (path := tmp_path / "log.json").write_text(json.dumps(log))
+    found = load_predictions(path)[["gold", "prediction", "shown_label"]].fillna("").to_numpy().tolist()
+    assert found == [["26", "26", "1"], ["39", "1", "B"], ["25", "37", "12"], ["0", "", ""]]

@@ -10,7 +10,7 @@ from jostle.readers.log_options import LogOptions
 from jostle.readers.logs import Entry, Log, Record, as_id, choose, field_of, group_in, message_text
 from jostle.readers.shown_options import options_in_doc
 from jostle.tabular.files import json_values, open_archive, read_text, reading
-from jostle.tabular.values import brief, letter_index
+from jostle.tabular.values import brief, letter_index, whole_number
 
 VERDICTS = {"c": True, "i": False, "n": False, "yes": True, "no": False, "true": True, "false": False}
 VERDICTS |= {"1": True, "1.0": True, "0": False, "0.0": False}
@@ -115,9 +115,19 @@ def _entry(record: Record, scorer: str | None, options: LogOptions, where: str) 
     return entry
 
 
+def _option_label(index: int) -> str:
+    """Inspect's labels go on from Z with 1, 2, 3."""
+    return chr(ord("A") + index) if index < 26 else str(index - 25)
+
+
+def _option_index(label: str) -> int | None:
+    number = whole_number(label.strip())
+    return number + 25 if number and number > 0 else letter_index(label)
+
+
 def _set_answers(entry: Entry, answer: str, targets: list[str]) -> None:
     def options_named(letters: list[str]) -> int | str | None:
-        indices = [letter_index(letter) for text in letters for letter in text.split(",")]
+        indices = [_option_index(label) for text in letters for label in text.split(",")]
         valid = [at for at in indices if at is not None and at < len(entry.choices)]
         if not valid or valid != indices:
             return None
@@ -130,4 +140,4 @@ def _set_answers(entry: Entry, answer: str, targets: list[str]) -> None:
         entry.set_free_form(answer, next(iter(targets), ""))
     else:
         entry.answer = entry.gold if entry.correct else options_named([answer])
-        entry.shown_label = chr(ord("A") + entry.answer) if isinstance(entry.answer, int) else None
+        entry.shown_label = _option_label(entry.answer) if isinstance(entry.answer, int) else None

@@ -1,7 +1,10 @@
 """The samples files that lm-evaluation-harness writes with `--log_samples`."""
 
+import itertools
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from string import ascii_uppercase
@@ -20,12 +23,17 @@ ID_FIELDS = (*NAMES["id"][0], *NAMES["id"][1], "taskid", "uniqueid", "recordid",
 TEXT_FIELDS = (*NAMES["text"][0], *NAMES["text"][1])
 METRICS = ("acc", "exact_match", "acc_norm")
 KIND = "an lm-eval samples file"
+Line = tuple[int, Record]
 
 
 def read_lm_eval(path: Path, options: LogOptions) -> Log:
     lines = list(json_values(read_text(path, options.encoding), path))
+    named = re.fullmatch(r"samples_(.+?)(?:_(\d{4}-\d\d-\d\dT[\d.-]+))?", path.stem)
+    task = named[1] if named else path.stem
+    results = path.with_name(f"results_{named and named[2]}.json")
+    model, settings, filters = _about(results, task) if results.exists() else (None, {}, [])
     with reading(path, KIND):
-        lines = _one_filter(lines, path, options.filter)
+        lines = _one_filter(lines, path, options.filter, filters)
         records = [record for _, record in lines]
         metric = _metric(records, path, options.metric)
         id_field = options.id_field or _own_id_field([record["doc"] for record in records])
@@ -39,16 +47,13 @@ def read_lm_eval(path: Path, options: LogOptions) -> Log:
     if not any(entry.shown_label for entry in entries) and len({s.option_set for s in entries}) > 1:
         for entry in entries:  # whole sentences are always improbable, which would look like a broken model
             entry.logprobs = None
-    named = re.fullmatch(r"samples_(.+?)(?:_(\d{4}-\d\d-\d\dT[\d.-]+))?", path.stem)
-    task = named[1] if named else path.stem
-    results = path.with_name(f"results_{named and named[2]}.json")
-    model, settings = _about(results, task) if results.exists() else (None, {})
     secret = is_secret(task, settings.get("dataset_path"), *records[0]["doc"])
     model = model or path.resolve().parent.name
     return Log(path, model, task, entries, id_field or "doc_id", not id_field, secret, settings)
 
 
-def _about(results: Path, task: str) -> tuple[str | None, dict[str, Any]]:
+def _about(results: Path, task: str) -> tuple[str | None, dict[str, Any], list[str]]:
+    """The model, the settings and the names of the task's filters."""
     with reading(results, "lm-eval results"):
         whole = json.loads(read_text(results))
         arguments = whole.get("config", {}).get("model_args") or {}
@@ -56,12 +61,17 @@ def _about(results: Path, task: str) -> tuple[str | None, dict[str, Any]]:
             arguments = dict(pair.partition("=")[::2] for pair in arguments.split(","))
         config = whole.get("configs", {}).get(task, {})
         settings = {name: config.get(name) for name in ("num_fewshot", "dataset_path")}
-        return whole.get("model_name"), settings | arguments | {"chat": bool(whole.get("chat_template"))}
+        settings |= arguments | {"chat": bool(whole.get("chat_template"))}
+        return whole.get("model_name"), settings, [each["name"] for each in config.get("filter_list") or ()]
 
 
-def _one_filter(lines: list[tuple[int, Record]], path: Path, asked: str | None) -> list[tuple[int, Record]]:
-    """A task with two filters logs every item twice."""
-    filters = [record.get("filter", "none") for _, record in lines]
+def _one_filter(lines: list[Line], path: Path, asked: str | None, declared: list[str]) -> list[Line]:
+    """A task with two filters logs every item twice. Logs from 2024 tell them apart only by their order."""
+    turns: dict[int, Iterator[int]] = defaultdict(itertools.count)
+    places = [next(turns[record["doc_id"]]) for _, record in lines]
+    if len(declared) != max(places) + 1:
+        declared = [str(place + 1) for place in range(max(places) + 1)] if any(places) else ["none"]
+    filters = [record.get("filter", declared[at]) for (_, record), at in zip(lines, places, strict=True)]
     chosen = choose("filter", asked, filters, "--filter", path)
     return [line for line, name in zip(lines, filters, strict=True) if name == chosen]
 
