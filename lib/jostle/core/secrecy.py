@@ -1,4 +1,4 @@
-"""GPQA's authors ask that none of its items appear in plain text."""
+"""The authors of GPQA and HLE ask that none of their items appear in plain text."""
 
 import re
 from typing import Any
@@ -12,7 +12,8 @@ HARMLESS = re.compile(r".{0,2}|[IVX]+|\d\d?(,\d\d?)+|\(hidden, \w{6}\)")  # labe
 
 def is_secret(*names: object) -> bool:
     """Whether a name, or one of GPQA's own columns, gives it away."""
-    return any(re.search(r"gpqa|^pre.?revision.?question$", str(name).strip().lower()) for name in names)
+    known = r"gpqa|(?<![a-z])hle(?![a-z])|^pre.?revision.?question$"
+    return any(re.search(known, str(name).strip().lower()) for name in names)
 
 
 def without_text(table: pd.DataFrame) -> pd.DataFrame:

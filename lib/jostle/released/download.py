@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-import pooch
-
-from jostle.core.errors import JostleError, one_line
-from jostle.core.locations import cache_folder, mirrored
+from jostle.tabular.hub import pinned_file
 
 ADDRESS = "https://raw.githubusercontent.com/"
 
@@ -17,18 +14,7 @@ def checksums(repository: str) -> dict[str, str]:
 
 
 def fetch(name: str, checksum: str) -> Path:
-    """A local copy of one file: the mirror's, or one downloaded once into the cache."""
-    if path := mirrored("github", name):
-        if pooch.file_hash(path) != checksum:
-            raise JostleError(f"{path} has the wrong checksum; copy the released file to the mirror again")
-        return path
-    store = pooch.create(cache_folder() / "github", ADDRESS, registry={name: checksum})
-    try:
-        return Path(store.fetch(name))
-    except (OSError, ValueError) as error:
-        raise JostleError(
-            f"cannot download {ADDRESS}{name} ({one_line(error)}); without internet access, set JOSTLE_MIRROR"
-        ) from error
+    return pinned_file(ADDRESS + name, checksum, f"github/{name}")
 
 
 def release_files(repository: str) -> dict[str, Path]:

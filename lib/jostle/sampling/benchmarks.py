@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable
@@ -12,8 +13,17 @@ from jostle.core.locations import mirrored
 from jostle.core.seeding import digest
 from jostle.core.task import Frame, Task
 from jostle.core.types import Item
-from jostle.sampling.frames import FRAMES, MULTIPLE_CHOICE, SENTIMENT
-from jostle.tabular.hub import Row, hub_rows, parquet_rows
+from jostle.sampling.frames import FRAMES, FREE_FORM, MULTIPLE_CHOICE, SENTIMENT
+from jostle.tabular.hub import Row, hub_rows, parquet_rows, pinned_file
+from jostle.tabular.values import as_list
+
+GSM8K_COMMIT = "3101c7d5072418e28b9008a6636bde82a006892c"
+SIMPLEQA_URL = "https://openaipublic.blob.core.windows.net/simple-evals/simple_qa_test_set.csv"
+CHECKSUMS = {
+    "test.jsonl": "3730d312f6e3440559ace48831e51066acaca737f6eabec99bccb9e4b3c39d14",
+    "train.jsonl": "17f347dc51477c50d4efb83959dbb7c56297aba886e5544ee2aaed3024813465",
+    SIMPLEQA_URL: "feee3f7e7db3617e94e8fcf1977b756ec420ef8568f4e0fcbbe0e92e9d5fc032",
+}
 
 
 def choice_item(text: str, choices: Iterable[str], gold: int, group: str | None = None) -> Item:
@@ -62,6 +72,34 @@ def preference(row: Row) -> Item:
 def gpqa(row: Row) -> Item:
     wrong = [row[f"Incorrect Answer {n}"] for n in (1, 2, 3)]
     return mixed_item(row["Question"], row["Correct Answer"], wrong, row["High-level domain"])
+
+
+def gsm8k(row: Row) -> Item:
+    return Item(row["question"].strip(), gold=row["answer"].rpartition("####")[2].strip().replace(",", ""))
+
+
+def simpleqa(row: Row) -> Item:
+    return Item(row["problem"].strip(), gold=row["answer"].strip(), group=as_list(row["metadata"])["topic"])
+
+
+def hle(row: Row) -> Item:
+    """As its authors ask it: any options are part of the question, and then the answer is a letter."""
+    return Item(row["question"].strip(), gold=row["answer"].strip(), group=row["category"])
+
+
+def gsm8k_rows(repository: str, config: str, split: str) -> Iterable[Row]:
+    name = f"{repository}/{GSM8K_COMMIT}/grade_school_math/data/{split}.jsonl"
+    url, checksum = f"https://raw.githubusercontent.com/{name}", CHECKSUMS[f"{split}.jsonl"]
+    return map(json.loads, pinned_file(url, checksum, f"github/{name}").read_bytes().splitlines())
+
+
+def simpleqa_rows(repository: str, config: str, split: str) -> Iterable[Row]:
+    path = pinned_file(SIMPLEQA_URL, CHECKSUMS[SIMPLEQA_URL], "other/simple_qa_test_set.csv")
+    return csv.DictReader(io.StringIO(path.read_text("utf-8")))
+
+
+def rows_without_images(repository: str, config: str, split: str) -> Iterable[Row]:
+    return [row for row in hub_rows(repository, config, split) if not row["image"]]
 
 
 def gpqa_rows(repository: str, config: str, split: str) -> Iterable[Row]:
@@ -115,4 +153,7 @@ BENCHMARKS = {
     "llmbar": replace(REWARDBENCH, rows=llmbar_rows),
     "gpqa": GPQA,
     "gpqa_diamond": replace(GPQA, config="gpqa_diamond"),
+    "gsm8k": Benchmark("openai/grade-school-math", "main", "test", "train", gsm8k, FREE_FORM, gsm8k_rows),
+    "simpleqa": Benchmark("openai/simple-evals", "default", "test", None, simpleqa, FREE_FORM, simpleqa_rows),
+    "hle": Benchmark("cais/hle", "default", "test", None, hle, FREE_FORM, rows_without_images, secret=True),
 }
