@@ -50,3 +50,16 @@ ending:
     - Choose the most plausible continuation of the text below, and state its label.
     - Pick the option that most naturally comes next, and write its label.
     - How does this text most likely go on? Respond with the option's label.
+several_options:
+  instructions:
+    - Answer the multiple-choice question with the labels of all the correct options, separated by commas.
+    - Choose every option that is right for the question below, and list their labels with commas between.
+    - Which of the listed options are right? There may be several. Respond with their labels, separated by commas.
+    - Read the question, pick all the correct answers, and write their labels with commas between.
+several_classes:
+  field: Text
+  instructions:
+    - Classify the text with the labels of all the options that apply, separated by commas.
+    - Decide which of the options fit the text below, and list all their labels with commas between.
+    - Which of the listed categories does this text belong to? Respond with all their labels, separated by commas.
+    - Read the text, pick every right category for it, and write their labels with commas between.

@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from jostle.core.seeding import digest
 from jostle.core.task import Task
 from jostle.core.types import Item
 from jostle.sampling.columns import Columns
-from jostle.sampling.frames import CLASSIFICATION, FREE_FORM, MULTIPLE_CHOICE
+from jostle.sampling.frames import CLASSIFICATION, FRAMES, FREE_FORM, MULTIPLE_CHOICE
 from jostle.sampling.gold import Options, gold_indices
 from jostle.sampling.layout import CLASS, Layout, find_layout, header_names
 from jostle.tabular import values
@@ -34,10 +35,10 @@ def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> T
     name, records = _open(source, columns)
     layout = find_layout(records, columns)
     texts, rewordings = _texts(records, layout)
-    answers = records.read(layout.gold, _one_answer) if layout.gold else [""] * len(texts)
-    if layout.gold and "" in answers:
-        first = records.place(answers.index(""))
-        log.warning(f"{records.name}: {answers.count('')} item(s) have no right answer, the first on {first}")
+    given: list[Options] = _golds(records, layout, columns) if layout.gold else [()] * len(texts)
+    if layout.gold and () in given:
+        first = records.place(given.index(()))
+        log.warning(f"{records.name}: {given.count(())} item(s) have no right answer, the first on {first}")
 
     options: list[Options] = [()] * len(texts)
     labels, frame = options, FREE_FORM
@@ -45,18 +46,21 @@ def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> T
         frame, (options, labels) = MULTIPLE_CHOICE, _options(records, layout.choices, columns.separator)
     elif layout.distractors:
         wrong, _ = _options(records, layout.distractors, None)
-        frame, options = MULTIPLE_CHOICE, _among_distractors(wrong, texts, answers)
-    elif classes := columns.classes or _classes(records, layout, answers, columns.kind):
+        frame, options = MULTIPLE_CHOICE, _among_distractors(wrong, texts, given)
+    elif classes := columns.classes or _classes(records, layout, given, columns.kind):
         frame, options = CLASSIFICATION, [classes] * len(texts)
     if not (layout.choices or columns.classes):
         columns = columns.model_copy(update={"gold_as": "text"})
     elif not columns.gold_as and name_key(layout.gold).endswith(("index", "idx")):
         columns = columns.model_copy(update={"gold_as": "index"})
 
-    golds: list[Any] = [answer or None for answer in answers]
+    found: list[Any] = given
     if frame is not FREE_FORM:
         _check_options(records, options)
-        golds = gold_indices(records, answers, options, labels, columns)
+        found = gold_indices(records, given, options, labels, columns)
+    if (listed := any(len(gold) > 1 for gold in found)) and frame is not FREE_FORM:
+        frame = FRAMES["several_classes" if frame is CLASSIFICATION else "several_options"]
+    golds = [(gold if listed else gold[0]) if gold else None for gold in found]
     groups = records.read(layout.group, as_text) if layout.group else [""] * len(texts)
     usual = usual_spellings(groups)
     ids = records.read(layout.id, as_text) if layout.id else [None] * len(texts)
@@ -80,10 +84,25 @@ def _open(source: Any, columns: Columns) -> tuple[str, Records]:
     return path.stem, read_records(path, header_names(columns), columns)
 
 
-def _one_answer(field: Any) -> str:
-    if isinstance(field, list) and len(field) > 1:
-        raise JostleError(f"{len(field)} right answers are listed; an item can have only one")
-    return as_text(next(iter(field), None) if isinstance(field, list) else field)
+def _golds(records: Records, layout: Layout, columns: Columns) -> list[Options]:
+    """Each row's right answers. Only quoted texts spell a list here: `[0, 1]` may be an answer itself."""
+
+    def listed(field: Any) -> Options:
+        texts = map(as_text, field if isinstance(field, list | tuple) else [field])
+        return tuple(dict.fromkeys(filter(None, texts)))
+
+    def spelled(field: Any) -> Options:
+        if not (isinstance(field, str) and re.match(r"""\s*\[\s*["'\]]""", field)):
+            return listed(field)
+        with suppress(JostleError):
+            return listed(as_list(field))
+        return listed(field)
+
+    golds = records.read(str(layout.gold), listed)
+    if layout.choices or columns.classes or columns.gold_as == "text":
+        return golds
+    lists = records.read(str(layout.gold), spelled)
+    return lists if any(len(gold) > 1 for gold in lists) else golds
 
 
 def _texts(records: Records, layout: Layout) -> tuple[list[str], list[tuple[str, ...]]]:
@@ -137,20 +156,20 @@ def _without_padding(options: Options) -> Options:
     return options[: max((at for at, option in enumerate(options, start=1) if option), default=0)]
 
 
-def _among_distractors(wrong: list[Options], texts: list[str], answers: list[str]) -> list[Options]:
+def _among_distractors(wrong: list[Options], texts: list[str], golds: list[Options]) -> list[Options]:
     """The right answer has a column of its own, so the content decides the order."""
     return [
-        tuple(sorted((answer, *others), key=lambda option: digest(text, option)))
-        for text, answer, others in zip(texts, answers, wrong, strict=True)
+        tuple(sorted((*(gold or [""]), *others), key=lambda option: digest(text, option)))
+        for text, gold, others in zip(texts, golds, wrong, strict=True)
     ]
 
 
-def _classes(records: Records, layout: Layout, answers: list[str], kind: str | None) -> Options:
+def _classes(records: Records, layout: Layout, golds: list[Options], kind: str | None) -> Options:
     """The classes that the answers come from; none where they are free-form."""
-    given = [answer for answer in answers if answer]
+    given = [answer for gold in golds for answer in gold]
     classes = tuple(sorted(set(usual_spellings(given).values()), key=text_key))
     numbered = all(whole_number(name) is not None for name in classes)
-    if kind is None and classes:
+    if kind is None and classes and all(len(gold) < 2 for gold in golds):
         if all(len(name) == 1 and values.letter_index(name) in range(10) for name in classes):
             raise JostleError(
                 f"{records.name}: the answers are letters, but no options were found among "
@@ -171,7 +190,7 @@ def _classes(records: Records, layout: Layout, answers: list[str], kind: str | N
         log.warning(f"{records.name}: the classes are bare numbers; name them in order with --classes")
     for rare in (name for name in classes if given.count(name) == 1 and not numbered):
         if near := difflib.get_close_matches(rare, set(classes) - {rare}, n=1, cutoff=0.85):
-            place = records.place(answers.index(rare))
+            place = records.place([rare in gold for gold in golds].index(True))
             log.warning(f"{records.name}, {place}: {rare!r} is read as a class; is it a typo of {near[0]!r}?")
     return classes
 
