@@ -9,7 +9,7 @@ from jostle.auditing import rewordings
 from jostle.core.errors import JostleError, log
 from jostle.core.progress import progress
 from jostle.core.types import Answer, Prompt
-from jostle.grading.extract import after_thinking
+from jostle.grading.cleaning import after_thinking
 from jostle.inference.backend import Sampling
 from jostle.inference.models import resolve
 from jostle.inference.runner import Runner

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jostle.core.errors import JostleError, log, unknown
-from jostle.grading.extract import normalise
+from jostle.grading.cleaning import normalise
 from jostle.tabular.values import text_key
 
 Record = dict[str, Any]

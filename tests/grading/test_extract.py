@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jostle import extract_answer
-from jostle.grading.extract import extract_text
+from jostle.grading.short_answers import extract_text
 
 CITIES = ["Paris", "Rome", "Lisbon", "Oslo"]
 CASES = {

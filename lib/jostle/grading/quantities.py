@@ -1,0 +1,79 @@
+"""Read the number that a reply gives as its result. No arithmetic in a reply is worked out."""
+
+import re
+from itertools import pairwise
+
+from jostle.grading.cleaning import CUT, WINDOW, Doubt, first_sentence, sentences
+from jostle.grading.layers import declines
+from jostle.grading.lexicon import any_of
+from jostle.grading.numerals import NUMBER, bare_number, canonical, in_digits, in_other_languages
+from jostle.grading.structure import ASIDE
+
+UNWORKED = re.compile(r"\\[a-z]{2}|[√π]|0 ?[+×÷^]|(?<!^)[+×÷^] ?\(?0|0:0|0[xy]\b|\b[xyn0] - 0")  # numbers are 0 here
+REMARKS = re.compile(rf" \([^()]*\)|(?<=[\w%])(?:,? (?:{any_of('reason')}|not|i\.e)|, as|;)(?:[^,]|,\d)*")
+EQUALS = re.compile(rf"[=≈]|\\approx|, so |{any_of('equals')}")
+HEDGE = re.compile(rf"-| - |, ?| ?/ ?|(?: [^\W\d]+){{0,2}},? {any_of('or', 'and')} | {any_of('range')} ")
+OPENS = re.compile(rf"(?:[\W_]|{any_of('filler', 'about')}|\b\w ?=)*")
+STEPS = re.compile(r"1[.)] .*\n\s*2[.)] ")
+BOUND, SETTING, RESULT = (re.compile(rf"{any_of(role)} $") for role in ("bound", "setting", "result"))
+
+
+def follows(words: re.Pattern[str], number: re.Match[str]) -> bool:
+    return bool(words.search(number.string, max(0, number.start() - 12), number.start()))
+
+
+def main_clause(sentence: str) -> str:
+    """A sentence in digits, less its remarks and whatever leads up to its last equals sign."""
+    text = in_digits(sentence)
+    for shorten in (lambda text: REMARKS.sub("", text), lambda text: EQUALS.split(text)[-1]):
+        text = short if NUMBER.search(short := shorten(text)) else text
+    return text.strip()
+
+
+class NumberReader:
+    def __init__(self, question: str = "") -> None:
+        self.question = question
+
+    def in_sentence(self, sentence: str, working: str = "", first: bool = False) -> str | None:
+        """The likeliest result among a sentence's numbers. Among equals: the `first`, or none."""
+        numbers = list(NUMBER.finditer(text := main_clause(sentence)))
+        if numbers and UNWORKED.search(NUMBER.sub("0", text)):
+            raise Doubt
+        pairs = [pair for pair in pairwise(numbers) if HEDGE.fullmatch(text, pair[0].end(), pair[1].start())]
+        numbers = [each for each in numbers if not follows(BOUND, each)]
+        for is_likelier in (
+            lambda each: f"**{each[0]}" in sentence.replace("$", ""),
+            lambda each: not re.search(rf"(?<![\d.,]){re.escape(each[0])}(?![.,]?\d)", self.question[-WINDOW:]),
+            lambda each: not follows(SETTING, each),
+            lambda each: f"= {each[0]}" in working,
+            lambda each: follows(RESULT, each),
+        ):
+            numbers = list(filter(is_likelier, numbers)) or numbers if len(numbers) > 1 else numbers
+        if not numbers or CUT in text:
+            return None
+        rivals = [each for pair in pairs if numbers[0] in pair for each in pair] + numbers[: 1 if first else None]
+        return canonical(numbers[0]) if len(set(map(canonical, rivals))) == 1 else Doubt.arise()
+
+    def stated(self, text: str, loosely: bool) -> str | None:
+        if (sentence := first_sentence(text)).isascii() and sentence.isdigit() and not STEPS.match(text):
+            return sentence.lstrip("0") or "0"
+        if STEPS.match(text) or not (number := NUMBER.search(clause := in_digits(sentence))):
+            return in_other_languages(sentence)
+        opens = OPENS.fullmatch(clause, 0, number.start())
+        is_short = REMARKS.sub("", clause).count(" ", number.end()) < 4 and "=" not in clause[number.end() :]
+        if (opens and is_short) or ((opens or loosely) and "=" not in text[len(sentence) :]):
+            return self.in_sentence(sentence, first=True)
+        return None
+
+    def unmarked(self, text: str) -> str | None:
+        """A number that opens the reply by itself; or else that of the last sentence which has one."""
+        said = sentences(text if len(text) < 4 * WINDOW else f"{text[:WINDOW]}\n{text[-3 * WINDOW :]}")
+        if said and len(said[0]) < 40 and not re.match(r"\W*1[.)] ", text) and (alone := bare_number(said[0])):
+            return alone
+        for sentence in reversed(said) if CUT not in text else ():
+            if declines(sentence):
+                return None
+            is_aside = len(said) > 1 and ASIDE.match(sentence.lstrip("(*")) and not sentence.startswith("If")
+            if not is_aside and (found := self.in_sentence(sentence, text[-WINDOW:].replace("$", ""))):
+                return found
+        return in_other_languages(text)

@@ -1,0 +1,108 @@
+"""From the name of a grader to the grader."""
+
+import os
+import pkgutil
+import re
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import regex
+
+from jostle.core.errors import JostleError, one_line, unknown
+from jostle.core.types import Item, Response
+from jostle.grading.custom import CustomGrader, call, field_value, last_match
+from jostle.grading.judge import Ask, JudgeGrader
+from jostle.grading.numerals import bare_number
+from jostle.grading.verdicts import OPTION_READERS, Grader, spellings
+
+Spec = str | Callable[..., Any]
+KINDS = ("auto", "choice", "class", "several", "number", "text")
+WITH_ARGUMENT = {"json": "json:FIELD", "regex": "regex:PATTERN", "judge": "judge:MODEL"}
+
+
+def judge_model(spec: Spec | None) -> str | None:
+    """The model of `judge:MODEL`; None for any other grader."""
+    return spec.removeprefix("judge:") if isinstance(spec, str) and spec.startswith("judge:") else None
+
+
+def imported(spec: str) -> Any:
+    sys.path.insert(0, folder := os.getcwd())  # noqa: PTH109
+    try:
+        return pkgutil.resolve_name(spec)
+    except Exception as error:
+        raise JostleError(f"cannot load the grader {spec}: {one_line(error)}") from error
+    finally:
+        sys.path.remove(folder)
+
+
+def finder(spec: Spec) -> tuple[str, Callable[[Response], Any]] | None:
+    """The rule's name and the function that finds the answer, for a grader that the user steers."""
+    if callable(spec):
+        return f"function {getattr(spec, '__name__', type(spec).__name__)}", partial(call, spec)
+    if not isinstance(spec, str):
+        raise JostleError(f"a grader is a name or a function, not {spec!r}")
+    name, _, argument = spec.partition(":")
+    if name in WITH_ARGUMENT and not argument.strip():
+        raise JostleError(f"the grader {spec!r} is incomplete; write {WITH_ARGUMENT[name]}")
+    if spec in KINDS or name == "judge":
+        return None
+    if name == "json":
+        return f"JSON field {argument}", partial(field_value, argument)
+    if name == "regex":
+        try:
+            return "pattern", partial(last_match, regex.compile(argument))
+        except (regex.error, RecursionError, ValueError) as error:
+            raise JostleError(f"the grader's pattern {argument!r} is malformed: {one_line(error)}") from error
+    if name in KINDS or not re.fullmatch(r"[\w.]+:[\w.]+", spec):
+        raise unknown("grader", spec, [*KINDS, *WITH_ARGUMENT.values(), "package.module:function"])
+    if not callable(function := imported(spec)):
+        raise JostleError(f"the grader {spec} is not a function")
+    return finder(function)
+
+
+def check_spec(spec: Spec) -> None:
+    """Refuse a grader that is unknown or malformed."""
+    finder(spec)
+
+
+def kind_of(items: Sequence[Item], classes: bool) -> str:
+    """The kind of answer that the items' options and golds call for."""
+    if any(item.choices for item in items):
+        return "several" if any(len(item.golds) > 1 for item in items) else "class" if classes else "choice"
+    golds = [gold for item in items for gold in spellings(item)]
+    return "open" if not golds else "number" if all(map(bare_number, golds)) else "text"
+
+
+def misfit(kind: str, item: Item) -> str | None:
+    if kind in OPTION_READERS and not item.choices:
+        return "has no options"
+    if kind not in OPTION_READERS and item.choices:
+        return "has options"
+    if kind in ("choice", "class") and len(item.golds) > 1:
+        return "has several right options"
+    if kind == "number" and not all(map(bare_number, spellings(item))):
+        return "has a gold answer that is no number"
+    return None
+
+
+def make_grader(spec: Spec, items: Sequence[Item], *, classes: bool = False, ask: Ask | None = None) -> Grader:
+    """The grader for a data set. `classes` says that its options are class names; `ask` is the judge's model.
+
+    >>> make_grader("auto", [Item("How many legs has an ant?", gold="6")]).name
+    'number'
+    """
+    custom = finder(spec)
+    kind = str(spec) if spec in KINDS[1:] else kind_of(items, classes)
+    for item in items if spec in KINDS[1:] else ():
+        if problem := misfit(kind, item):
+            raise JostleError(f"the grader {spec} does not suit item {item.id}, which {problem}; try auto")
+    if custom:
+        name = spec if isinstance(spec, str) else custom[0].replace("function ", f"{spec.__module__}:")
+        return CustomGrader(name, kind, *custom)
+    if judge_model(spec):
+        if ask is None:
+            raise JostleError(f"the grader {spec} needs its model")
+        return JudgeGrader(str(spec), kind, ask)
+    return Grader(kind, kind)
