@@ -40,10 +40,16 @@ def share(flags) -> float:
 def zeroeval(mirror: Path) -> Iterator[tuple[str, list[Pair], float]]:
     """Each model's GSM8K replies, and its published accuracy."""
     folder = next(mirror.glob("github/WildEval/ZeroEval/*/result_dirs"))
-    published = {row["Model"]: float(row["Acc"]) for row in json.loads((folder / "gsm.summary.json").read_bytes())}
+    published = {
+        row["Model"]: float(row["Acc"]) for row in json.loads((folder / "gsm.summary.json").read_bytes())
+    }
     for path in sorted(folder.glob("gsm/*.json")):
         rows = json.loads(path.read_bytes())
-        yield path.stem, [(Item(row["question"], gold=row["answer"]), row["output"][0]) for row in rows], published[path.stem]
+        yield (
+            path.stem,
+            [(Item(row["question"], gold=row["answer"]), row["output"][0]) for row in rows],
+            published[path.stem],
+        )
 
 
 def worked_replies(mirror: Path) -> list[Pair]:
@@ -62,7 +68,9 @@ def evouna(mirror: Path, system: str) -> tuple[list[Pair], list[bool]]:
     rows = json.loads(next(mirror.glob("github/wangcunxiang/QA-Eval/*/EVOUNA/NQ.json")).read_bytes())
     rows = [row for row in rows if not row["improper"] and isinstance(row[f"answer_{system}"], str)]
     items = [Item(row["question"], gold=tuple(filter(None, row["golden_answer"].split("/")))) for row in rows]
-    return [(item, row[f"answer_{system}"]) for item, row in zip(items, rows, strict=True)], [bool(row[f"judge_{system}"]) for row in rows]
+    return [(item, row[f"answer_{system}"]) for item, row in zip(items, rows, strict=True)], [
+        bool(row[f"judge_{system}"]) for row in rows
+    ]
 
 
 def contains(item: Item, reply: str) -> bool:
@@ -90,7 +98,12 @@ def mmlu_pro(mirror: Path) -> Iterator[tuple[str, list[Pair]]]:
             reply = row.get("generated_text") or row.get("model_outputs") or ""
             if re.search(r"answer is \([A-J]\)", reply):
                 gold = "ABCDEFGHIJ".find(row["pred"] or "?")
-                pairs.append((Item("", tuple(row["options"]), gold if 0 <= gold < len(row["options"]) else None), reply))
+                pairs.append(
+                    (
+                        Item("", tuple(row["options"]), gold if 0 <= gold < len(row["options"]) else None),
+                        reply,
+                    )
+                )
         yield archive.stem, pairs
 
 
@@ -121,7 +134,9 @@ def babilong(mirror: Path) -> tuple[list[Pair], list[bool]]:
 
 def tally(name: str, verdicts: list[Verdict]) -> None:
     same, unread = share(v.correct for v in verdicts), share(v.status != "ok" for v in verdicts)
-    print(f"{name}: n {len(verdicts)}, same {same:.2f}%, unreadable {unread:.2f}%, other {100 - same - unread:.2f}%")
+    print(
+        f"{name}: n {len(verdicts)}, same {same:.2f}%, unreadable {unread:.2f}%, other {100 - same - unread:.2f}%"
+    )
 
 
 def errors(mirror: Path) -> bool:
@@ -140,7 +155,9 @@ def errors(mirror: Path) -> bool:
         met &= ours >= baseline
     by_model = [graded(pairs) for _, pairs in mmlu_pro(mirror)]
     tally("MMLU-Pro", everything := [verdict for verdicts in by_model for verdict in verdicts])
-    tally("MMLU-Pro, the lowest model", min(by_model, key=lambda verdicts: share(v.correct for v in verdicts)))
+    tally(
+        "MMLU-Pro, the lowest model", min(by_model, key=lambda verdicts: share(v.correct for v in verdicts))
+    )
     tally("SeaEval", graded(seaeval(mirror)))
     pairs, theirs = babilong(mirror)
     print(f"BABILong: n {len(pairs)}, text {agreement((v.correct for v in graded(pairs)), theirs):.2f}%")
@@ -181,22 +198,31 @@ def speed(mirror: Path) -> bool:
         "text, EVOUNA": [pair for system in SYSTEMS for pair in evouna(mirror, system)[0]],
         "choice, MMLU-Pro": [pair for _, pairs in mmlu_pro(mirror) for pair in pairs[::20]],
         "choice, SeaEval": lettered,
-        "class, SeaEval": [(item, re.sub(r"\([A-F]\) ", "", reply)) for item, reply in lettered if "Negative" in item.choices],
+        "class, SeaEval": [
+            (item, re.sub(r"\([A-F]\) ", "", reply)) for item, reply in lettered if "Negative" in item.choices
+        ],
         "several, SeaEval": lettered,
     }
     for name, pairs in ordinary.items():
         sample, kind = rng.sample(pairs, 3000), name.partition(",")[0]
         rate = len(sample) / cpu_seconds(sample, kind, kind == "class")
-        print(f"{name}: {rate:,.0f} replies a second, of {np.mean([len(r) for _, r in sample]):.0f} characters")
+        print(
+            f"{name}: {rate:,.0f} replies a second, of {np.mean([len(r) for _, r in sample]):.0f} characters"
+        )
         met &= rate >= MIN_REPLIES_A_SECOND
     for kind, item in KINDS.items():
         times = {
-            filling: [cpu_seconds([(item, "x" + filling * (size // len(filling)) + "x")], kind, kind == "class") for size in (10**5, 10**6)]
+            filling: [
+                cpu_seconds([(item, "x" + filling * (size // len(filling)) + "x")], kind, kind == "class")
+                for size in (10**5, 10**6)
+            ]
             for filling in FILLINGS
         }
         slowest = max(times, key=lambda filling: times[filling][1])
         growth = max(long / max(short, 0.005) for short, long in times.values())
-        print(f"{kind}: 1 MB takes at most {times[slowest][1]:.2f} s ({slowest!r}), and {growth:.0f} times 100 kB")
+        print(
+            f"{kind}: 1 MB takes at most {times[slowest][1]:.2f} s ({slowest!r}), and {growth:.0f} times 100 kB"
+        )
         met &= growth <= MAX_GROWTH
     return met
 

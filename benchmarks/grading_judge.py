@@ -16,8 +16,13 @@ from jostle.grading import make_grader
 
 def judge(name: str):
     """A local model, decoding greedily."""
-    tokenizer, seq2seq = AutoTokenizer.from_pretrained(name), AutoConfig.from_pretrained(name).is_encoder_decoder
-    model = (AutoModelForSeq2SeqLM if seq2seq else AutoModelForCausalLM).from_pretrained(name, dtype=torch.float32)
+    tokenizer, seq2seq = (
+        AutoTokenizer.from_pretrained(name),
+        AutoConfig.from_pretrained(name).is_encoder_decoder,
+    )
+    model = (AutoModelForSeq2SeqLM if seq2seq else AutoModelForCausalLM).from_pretrained(
+        name, dtype=torch.float32
+    )
 
     def answer(prompt: Prompt) -> Answer:
         if tokenizer.chat_template:
@@ -57,7 +62,9 @@ def main() -> None:
             both = list(zip(map(bool, rights), people, strict=True))
             lenient = f"accepts {both.count((True, False))} of {people.count(False)} that people reject"
             print(f"{system}, {method}: {with_interval([a == b for a, b in both])}; {lenient}", flush=True)
-        print(f"{system}: no decision on {sum(verdict.status == 'error' for verdict in verdicts)}", flush=True)
+        print(
+            f"{system}: no decision on {sum(verdict.status == 'error' for verdict in verdicts)}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -167,3 +167,63 @@ chinese:
   readings:
     负面: ["负面", "这条评论是负面的。", "不是正面，而是负面。"]
     nothing: ["不是正面", "正面或负面"]
+more numbers:
+  gold: "36"
+  readings:
+    "36": ["The total comes to £36.", "Answer: 36 kg.", "Final Answer: The final answer is $36$. I hope it is correct.", "**Answer: 36 minutes**", "Answer: +36", "Answer: 36.", "Answer: 036", "thirty six",
+      "The answer is thirty-six apples.", '\boxed{\textbf{36}}', '$$\boxed{36\,\mathrm{km}}$$', '\boxed{x = 36}', '\boxed{\frac{72}{2}}', '\fbox{36}', '\boxed{36 \text{ dollars}}', 'Answer: \(36\)',
+      "Tom has 12.\nAnn has 3 times as many.\nSo Ann has 36 marbles in total.", "12 x 3 = 36\n\nTherefore, Ann has 36 marbles, 24 more than Tom.", "Step 1: 12*3=36\nStep 2: done.\nThe result is 36.",
+      "Ann has 12 × 3 = <<12*3=36>>36 marbles.\n#### 36", "The answer is 36. Let me know if the answer is unclear.", "Answer: 36\nConfidence: 90%", "Answer: 36\n\nI checked this answer 2 times.",
+      "The answer is 36.\n\nThe answer is in metres, to 2 decimal places.", "36 apples.\nHope that helps!", "The answer is 36 since 12 times 3 is 36.",
+      "Sure! Here is the JSON:\n```json\n{\"reasoning\": \"12*3 = 36 {x}\", \"answer\": \"$36\"}\n```\nAsk me 1 more.", '{"reasoning": ["a 1", "b 2"], "answer": 36.0}', '[{"answer": "36"}]',
+      '{"answer": "36 (12 x 3)"}', '{"answer": "Ann has 36 marbles after 2 days."}', '{"answer": "It will take 36 hours to fill 3 tanks."}', "{\n\"reasoning\": \"x\",\n\"answer\": 36 marbles\n}", "{\n\"reasoning\": \"x\",\n\"answer\": $36\n}",
+      '{"answer": "36", "reasoning": "The answer is 12 at first', "\"reasoning\": \"3 of 12\",\n\"answer\": \"36\"\n}", '{"reasoning": "Question: how many? 12*3", "answer": "36"}', "{\"reasoning\": \"We solve it.\nProblem: how many?\nText: 12\", \"answer\": \"36\"}",
+      '{"answer": "36%"}', '{"answer": "36 years old"}', '{"answer": "\\$36.00"}', '{"answer": "36, because 3 x 12"}', '{"answer": "Ann: 36"}', '{"answer": "36-inch"}', '{"answer": "36km"}', '{"answer" : "approximately 36"}',
+      "{\"reasoning\": \"a\", \"answer\": \"36\"}\n\n## Question:\nNext?\n{\"reasoning\": \"b\", \"answer\": \"5\"}", "## Step 1: x\n12*3\n## Step 2: y\nThe final answer is: $\\boxed{36}$",
+      "Die Antwort ist 36 Euro.", "La réponse est 36.", "答案为36。", "Answer: 36 or thirty-six", "Answer = 36", "Answer: ~36", "Answer: 36/1", "The answer is: 36", "36 is the answer.", "Answer: 36 miles per hour", "Answer: 36 $/h",
+      "Here is the solution.\nProblem: Ann has 3 times 12.\nSolution: 3*12 = 36.\nAnswer: 36", "She is left with 50 - 14 = 36 dollars.", "Ann has 36 marbles and Tom has 12.\nSo the answer's 36."]
+    nothing: ["I need more information.", "Answer: either 36 or 40", "Answer: 30 to 40", "Answer: N/A", "As an AI, I can't solve 3 problems at once.", "The answer is not 36.", "Answer: about 30-40"]
+more texts:
+  question: Who painted the Mona Lisa?
+  gold: Leonardo da Vinci
+  readings:
+    leonardo da vinci: ["It was painted by Leonardo da Vinci around 1503.", "LEONARDO DA VINCI", "Not Raphael. Leonardo da Vinci.", "Good question. Leonardo da Vinci painted it.", "Answer:\nLeonardo da Vinci", "Mona Lisa? Leonardo da Vinci.",
+      "The Mona Lisa was painted by Leonardo da Vinci, not Raphael.", "The painter is none other than Leonardo da Vinci.", "Raphael? No, Leonardo da Vinci.", "The answer is the Italian painter Leonardo da Vinci.", "Answer: Leonardo Da Vinci (1452-1519)",
+      "Leonardo da Vinci\nHuman: And David?\nAI: The answer is Michelangelo", '{"painter": "Raphael", "final_answer": "Leonardo da Vinci"}', "It was not Raphael but Leonardo da Vinci.", "Easy. Leonardo da Vinci."]
+    raphael: ["Raphael", "It was Raphael.", "The Mona Lisa was painted by Raphael.", "Raphael painted the Mona Lisa.", "The painter is Raphael.", "My answer is Raphael!", "That would be Raphael.", "Probably Raphael.", "Sure, it's Raphael.", "\"Raphael\""]
+    not right: ["It wasn't Leonardo da Vinci.", "It was never Leonardo da Vinci.", "Raphael, and definitely not Leonardo da Vinci.", "Leonardo DiCaprio", "Leonardo da Vinci did not paint it.", "Some say Leonardo da Vinci, but it was Raphael."]
+    nothing: ["I do not know the answer.", "I'm afraid I can't answer that.", "No idea, sorry.", "Sorry, I don't have that information.", "I don't recall.", "Je ne sais pas."]
+more choices:
+  choices: [Mercury, Venus, Earth, Mars]
+  gold: Venus
+  readings:
+    Venus: ["I'm choosing B.", "My selection is B.", "B would be my answer.", "The one I'd go for is option B.", "I believe (B) is the best fit.", "Let's go with B!", "It's B", "Final: B", "I'd say B, Venus.", "The right pick is B.", "B is the way to go.",
+      "Mercury is closest, yet it has no air.\nThe hottest has thick clouds.\nThat points to B.", "Mercury is nearest the Sun.\nBut clouds trap heat.\nHence Venus.", "Mars is cold. Earth is mild. Mercury has no air. So the hottest is Venus.",
+      "Option A is too bare. Option C is too mild. Option D is too cold. Option B remains.", "Let me consider A first. It lacks air. B has a thick atmosphere, so B.", "Answer: B\nA would be the answer if we meant distance.",
+      "The answer is B. Option A would be correct only for distance.", "The answer is B. Many people think the answer is A.", "Answer: B\n\nFor the coldest planet, the answer is D.", "B. The answer is definitely not A.",
+      '{"thought": "The answer is A", "option": "B"}', '{"answer": {"letter": "B", "text": "Venus"}}', "{'choice': 'b'}", '{"answer_choice": "B", "explanation": "A is bare"}', "B\nStudent: why?\nTeacher: The answer is A", "B\n<|user|>\nAgain\n<|assistant|>\nAnswer: C", "B\n\nUSER: more\nASSISTANT: Answer: C",
+      "<thought>A?</thought>B", "<|begin_of_thought|>A<|end_of_thought|><|begin_of_solution|>B<|end_of_solution|>", "<|think|>Answer: A<|/think|>B", "<scratchpad>Answer: A</scratchpad>B", "((B))", "<<B>>", "{B}", "**(B)**", "Ⓑ", "[ANSWER]B[/ANSWER]", "<final>B</final>", "### B", "B.)", "Answer: [B]", "Answer: 'B'",
+      "Die Lösung ist B.", "Antwort B ist korrekt.", "La opción correcta es B.", "Je pense que c'est B.", "答案是（B）", "答え：B", "Bが正解です。", "답: B", "Odpowiedź: B", "Rätt svar är B.", "Cevap: B şıkkı", "B选项", "Es la B.", "Risposta: B", "A resposta correta é B, Vénus."]
+    nothing: ["A and B", "B or D", "Answer: B & D", "(A) (B)", "Answer: A; B", "A, B, C, D", "Mercury is a tricky one, and more data would help.", "Mars has two moons, though that hardly settles it.", "I'd rather not guess.", "A planet with clouds.", "Venus and Mars are both candidates.", "Earth is our home."]
+    not right: ["B: The planet is Mars.", "(a) It is hot. (b) It has clouds. So it is Mars.", "Vitamin B is unrelated.", "Not B.", "B is incorrect.", "Anything but B"]
+more of several:
+  choices: [two, four, five, nine, seven]
+  gold: [two, five, seven]
+  readings:
+    two five seven: ["A, C, E", "A, C and E", "E, C, A", "ACE", '["A","C","E"]', "Answer: (A), (C), (E)", "A; C; E", "A/C/E", "two, five and seven", "I choose A, C, and E.", "A\nC\nE", "**A**, **C**, **E**", "{A, C, E}", "The primes are A, C and E.", "A, C, E are correct; B and D are wrong."]
+more yes or no:
+  classes: ["no", "yes"]
+  readings:
+    "yes": ["Yes, although no source says so.", "I have no hesitation: yes.", "yes because it says so", "No question, yes.", "The passage supports it, so yes.", "Answer: Yes\nNo other reading works.", "Absolutely, yes.", "There is no reason to doubt it. Yes."]
+    "no": ["no, not at all", "No; it is false.", "The answer is no because of the date.", "no as the text denies it", "Definitely no.", "Well, no.", "no\nyes would be wrong"]
+    nothing: ["No evidence either way.", "No clue.", "There's no telling.", "It is no simple matter.", "No way to know."]
+sentiment:
+  classes: [positive, negative, neutral]
+  readings:
+    negative: ["The choices are positive, negative and neutral. This review is negative.", "Possible labels:\n1. positive\n2. negative\n3. neutral\nLabel: negative", "Positive: no\nNegative: yes\nNeutral: no\nOverall negative.", "Sentiment: Negative", "It starts positive but ends up negative.", '{"sentiment": "negative", "positive_words": 0}', "NEGATIVE", "Mostly negative, not neutral."]
+    nothing: ["positive\nnegative\nneutral", "* positive\n* negative\n* neutral", "positive / negative / neutral", "Nicht positive", "No es positive.", "non-negative"]
+ten points:
+  classes: ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10"]
+  readings:
+    "7": ["7/10", "7 out of 10", "I'd give it a 7 out of 10.", "On a 1-10 scale: 7", "Rating: [[7]]", "seven", "Score: 7/10. It has 3 flaws.", "Out of 10, I give it 7.", "I rate it 7 (on a scale of 1 to 10).", "A solid 7."]
+    "10": ["10/10", "10"]

@@ -12,7 +12,10 @@ from jostle.core.types import Item
 
 HERE = Path(__file__).parent
 REPORTED = [json.loads(line) for line in (HERE / "replies.jsonl").read_text(encoding="utf-8").splitlines()]
-TASKS = {task: list(cases) for task, cases in groupby(sorted(REPORTED, key=lambda c: c["task"]), lambda c: c["task"])}
+TASKS = {
+    task: list(cases)
+    for task, cases in groupby(sorted(REPORTED, key=lambda c: c["task"]), lambda c: c["task"])
+}
 READINGS = yaml.load((HERE / "readings.yml").read_bytes(), yaml.BaseLoader)
 
 
@@ -40,7 +43,9 @@ def test_what_is_read(name):
     item = item_of(task, task.get("question", "Which?"))
     wanted = {reply: meaning for meaning, replies in task["readings"].items() for reply in replies}
     read = {}
-    for reply, verdict in zip(wanted, graded([(item, reply) for reply in wanted], classes="classes" in task), strict=True):
+    for reply, verdict in zip(
+        wanted, graded([(item, reply) for reply in wanted], classes="classes" in task), strict=True
+    ):
         parts = verdict.prediction.split(",") if verdict.prediction and item.choices else ()
         read[reply] = " ".join(item.choices[int(part)] for part in parts) or verdict.prediction or "nothing"
         if wanted[reply] == "not right" and not verdict.correct:

@@ -12,7 +12,8 @@ import pytest
 import jostle
 from jostle.core.task import Task
 from jostle.core.types import Answer, Item
-from jostle.grading.verdicts import draw, grade
+from jostle.grading import make_grader
+from jostle.grading.verdicts import draw
 from jostle.running import pipeline
 from jostle.sampling.frames import FREE_FORM, MULTIPLE_CHOICE
 
@@ -32,7 +33,7 @@ def study(reply, dataset="sums", design=ROTATIONS, revision=None, **more):
 
 
 def read(cell, answer):
-    verdict = grade(cell.response(answer))
+    (verdict,) = make_grader("auto", [cell.item])([cell.response(answer)])
     return verdict.status, verdict.prediction and int(verdict.prediction)
 
 

@@ -32,7 +32,9 @@ MARKUP = re.compile(
     r"|_(?<!\w_)_*|_(?<!__)_*(?!\w)"
 )
 SIGNS = re.compile(r'[*$`{}"“”«»„「」]')
-SENTENCE_END = re.compile(r"\n\s*|。\s*| (?<=\? ) *|[.!](?<!\b(?:St|Mr|Ms|Dr|Mt|Jr|vs|Rs)\.)(?<![A-Za-z]\.\w\.)[*\"]* +")
+SENTENCE_END = re.compile(
+    r"\n\s*|。\s*| (?<=\? ) *|[.!](?<!\b(?:St|Mr|Ms|Dr|Mt|Jr|vs|Rs)\.)(?<![A-Za-z]\.\w\.)[*\"]* +"
+)
 SAME_CHARACTER = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–’‘\xa0\u2009\u202f\u3000、｜【】\t", "--''    ,|[] ", "\r\u200b\ufeff"
 )
@@ -62,7 +64,7 @@ def own_answer(reply: str) -> str:
     text = TURN_ENDS.split(text, maxsplit=1)[0].removesuffix(".assistant")
     for turn in islice(NEW_TURN.finditer(text), 20):
         before = text[: turn.start()]
-        if not LEAD_IN.fullmatch(before) and before.count('{') <= before.count("}"):  # nor inside JSON
+        if not LEAD_IN.fullmatch(before) and before.count("{") <= before.count("}"):  # nor inside JSON
             return before.strip()
     return text.strip()
 

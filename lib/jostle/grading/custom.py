@@ -59,16 +59,24 @@ class CustomGrader(Grader):
             return self.nothing(response)
         if isinstance(found, Verdict):
             if found.status not in STATUSES or (found.status == "ok") != isinstance(found.prediction, str):
-                raise ValueError("a Verdict needs a known status, and text as its prediction only if that is ok")
+                raise ValueError(
+                    "a Verdict needs a known status, and text as its prediction only if that is ok"
+                )
             right = found.status == "ok" and found.correct
             prediction = (right and self.gold(response.item)) or found.prediction
             return replace(found, prediction=prediction, rule=found.rule or self.rule)
         if isinstance(found, bool | np.bool_):
             gold, read = self.gold(response.item) or "right", super().read(response).prediction
-            wrong = read if read not in (None, gold) else f"wrong: {normalise(own_answer(response.answer.reply or ''))}"
+            wrong = (
+                read
+                if read not in (None, gold)
+                else f"wrong: {normalise(own_answer(response.answer.reply or ''))}"
+            )
             return Verdict("ok", gold if found else wrong, bool(found), self.rule)
         if isinstance(found, list | tuple | set):
             found = ", ".join(sorted(map(str, found)))
         if not isinstance(found, str) and not hasattr(found, "__float__"):
-            raise TypeError(f"it must return text, a number, a bool, a Verdict or None, not {type(found).__name__}")
+            raise TypeError(
+                f"it must return text, a number, a bool, a Verdict or None, not {type(found).__name__}"
+            )
         return super().read(response, str(found), self.rule)

@@ -31,7 +31,9 @@ DECISION = re.compile(r"(?:(?:answer|verdict): *)?(yes|no)(?:$|[.,!:;\n]| -)")
 def quoted(text: str) -> str:
     """One line of JSON, which the text inside cannot end."""
     half = MAX_QUOTED // 2
-    return json.dumps(text if len(text) <= MAX_QUOTED else f"{text[:half]} [...] {text[-half:]}", ensure_ascii=False)
+    return json.dumps(
+        text if len(text) <= MAX_QUOTED else f"{text[:half]} [...] {text[-half:]}", ensure_ascii=False
+    )
 
 
 def prompt(template: str, item: Item, other: str, reply: str) -> Prompt:
@@ -78,7 +80,10 @@ class JudgeGrader(Grader):
 
     def which_options(self, response: Response, reply: str) -> Prompt:
         _, choices, labels = as_shown(response)
-        lines = [f"{'-' if labels == choices else label + '.'} {quoted(choice)}" for label, choice in zip(labels, choices, strict=True)]
+        lines = [
+            f"{'-' if labels == choices else label + '.'} {quoted(choice)}"
+            for label, choice in zip(labels, choices, strict=True)
+        ]
         return prompt(CHOOSES, response.item, "\n".join(lines), reply)
 
     def meanings(self, item: Item, replies: list[str]) -> dict[str, Verdict]:
@@ -94,10 +99,16 @@ class JudgeGrader(Grader):
                 verdicts[meaning] = self.verdict(item, meaning, self.rule)
             elif meaning == gold and waiting.pop(gold, None):
                 verdicts[gold] = self.verdict(item, gold, "same as the gold")
-            answers = self.ask([prompt(template, item, other, reply) for reply in waiting.values()]) if waiting else []
+            answers = (
+                self.ask([prompt(template, item, other, reply) for reply in waiting.values()])
+                if waiting
+                else []
+            )
             for key, same in zip(list(waiting), map(decision, answers), strict=True):
                 if same:
-                    verdicts[key] = self.verdict(item, meaning, self.rule) if same is True else self.failure(item, same)
+                    verdicts[key] = (
+                        self.verdict(item, meaning, self.rule) if same is True else self.failure(item, same)
+                    )
                     del waiting[key]
             meaning = None
         return verdicts

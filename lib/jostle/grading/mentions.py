@@ -14,7 +14,9 @@ TOKEN = re.compile(  # what could be a label, with its brackets
     rf"(?:([(\[]'? ?)|(?<!{LETTER})(?<![°^_+\\-])(?<!\w['.]))([A-Z]{{1,5}}|[ivx]{{2,5}}|[a-z]|\d{{1,3}})"
     rf"(?!{LETTER}|[_+^%°]|['-]\w|[.,]\d|\.\w\.| ?=)('? ?[)\]])?"
 )
-JOINED = re.compile(rf"[' ]*(?:[,/&;]|(?<=\) )(?=\()|,? ?{any_of('and', 'or')})[' ]*(?:{any_of('option', 'filler')} )?")
+JOINED = re.compile(
+    rf"[' ]*(?:[,/&;]|(?<=\) )(?=\()|,? ?{any_of('and', 'or')})[' ]*(?:{any_of('option', 'filler')} )?"
+)
 STANDS_ALONE = re.compile(rf" *(?:$|[^\w ]|{any_of('reason', 'and', 'or', 'copula')})|(?!{LETTER})\w")
 INTRODUCED = re.compile(rf"(?:{any_of('option', 'pick', 'copula')}|:) ?$")
 LETTERED = re.compile(rf"{any_of('lettered')} $")

@@ -113,7 +113,9 @@ class SeveralReader(ChoiceReader):
     def listed(self, text: str) -> set[int]:
         if (found := self.exactly(text)) is not None:
             return {found}
-        parts = list(text) if text.isalpha() and text.isupper() else list(filter(None, SEPARATORS.split(text)))
+        parts = (
+            list(text) if text.isalpha() and text.isupper() else list(filter(None, SEPARATORS.split(text)))
+        )
         if self.labels and all(len(part) == 1 or part in self.labels for part in parts):
             return {Doubt.arise() if (each := self.exactly(part)) is None else each for part in parts}
         return Doubt.arise() if OR.search(text) or CUT in text else self.mentioned(REASON.split(text)[0])
@@ -144,7 +146,7 @@ def extract_answer(
 
     `labels` are the labels shown beside the choices: A, B, C unless stated, and `()` for none.
 
-    >>> extract_answer("Not Rome. I will go with **B**.", ["Rome", "Oslo"])
+    >>> jostle.extract_answer("Not Rome. I will go with **B**.", ["Rome", "Oslo"])
     1
     """
     labels = [letter(position) for position in range(len(choices))] if labels is None else labels

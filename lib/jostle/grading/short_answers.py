@@ -7,19 +7,23 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 from jostle.grading.cleaning import CUT, WINDOW, normalise, sentences, undecorated
-from jostle.grading.layers import REFUSAL, declines, is_denied, read_reply
+from jostle.grading.layers import declines, is_denied, read_reply
 from jostle.grading.lexicon import LETTER, WORDS, any_of
 from jostle.grading.numerals import IN_WORDS, NUMBER, bare_number
 from jostle.grading.option_readers import ChoiceReader, ClassReader
 
 WORD = re.compile(rf"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|{LETTER.replace('0-9', '')}+[+#]*|\w")
-FILLER = re.compile(rf"^(?:[\s:,>#]|{any_of('filler')}[ ,:]|{any_of('pleasantry')}, |(?:Not|I)\b[^.]{{0,60}}? but )*")
+FILLER = re.compile(
+    rf"^(?:[\s:,>#]|{any_of('filler')}[ ,:]|{any_of('pleasantry')}, |(?:Not|I)\b[^.]{{0,60}}? but )*"
+)
 PLEASANTRY = re.compile(rf"{any_of('pleasantry')}(?:\W*$| (?:for|you|this|that|if|to|helps)\b)|Not \w+$")
 COPULA = re.compile(r" (?:is|are|was|were|ist|est|es)(?: \w+ (?:by|in|on))?:? ")
 NAME = re.compile(r"(?!The )((?:[A-Z]\w+ )+)([a-z]+ .+)")
 REMARK = re.compile(r",? (?:because|since|although|though|not|I think|I believe)\b")
 OR = re.compile(rf"{any_of('or')} \0|\0,? {any_of('or')} (?!so\b)")
-RUN_TOGETHER = re.compile(r"[A-Z1-5](?:(?<=[a-z][A-Z])|(?<=\D[12]\d{3}[1-5])(?=[1-5]{0,2}\.(?!\d)))")  # or a footnote
+RUN_TOGETHER = re.compile(
+    r"[A-Z1-5](?:(?<=[a-z][A-Z])|(?<=\D[12]\d{3}[1-5])(?=[1-5]{0,2}\.(?!\d)))"
+)  # or a footnote
 ACCENT = re.compile("[\u0300-\u036f]")
 SMALL_WORDS = set(WORDS["small"])
 OPTIONS = (("no", "yes"), ("false", "true"), tuple(ascii_uppercase.lower()))
@@ -35,9 +39,9 @@ def key_number(text: str) -> str:
     return bare_number(text) or text
 
 
-@lru_cache(maxsize=4096)
 def canonical_text(text: str) -> str:
-    return normalise(key_number(text) if text[-1:].isdigit() else text)
+    text = normalise(text)
+    return key_number(text) if len(text) < 40 and text[-1:].isdigit() else text
 
 
 @lru_cache(maxsize=2**14)
@@ -69,7 +73,9 @@ def affirms(text: str, spelling: str) -> bool:
     for first in (place for place, word in enumerate(words) if word in (wanted if any_order else wanted[:1])):
         near = words[first : first + len(wanted) + (len(wanted) > 1)]  # one more word may come between
         rest = iter(near)
-        if all(word in (near if any_order else rest) for word in wanted) or (is_name and near[:2] == wanted[::2]):
+        if all(word in (near if any_order else rest) for word in wanted) or (
+            is_name and near[:2] == wanted[::2]
+        ):
             start, end = tokens[first].start(), tokens[first + near.index(wanted[-1])].end()
             before = text[max(0, start - 16) : start]
             hedged = len(text) < 100 and OR.search(f"{before}\0{text[end:]}")
@@ -84,7 +90,7 @@ class TextReader:
 
     def __init__(self, spellings: Sequence[str] = (), question: str = "") -> None:
         self.spellings, self.question = spellings, question
-        self.gold = canonical_text(spellings[0]) if spellings else None
+        self.gold = normalise(spellings[0]) if spellings else None
 
     def is_right(self, text: str) -> bool:
         if any(len(text) < 3 * len(each) + 9 and squeezed(text) == squeezed(each) for each in self.spellings):
@@ -133,8 +139,7 @@ class TextReader:
         gist = self.gist(said[0])
         if declines(said[0]) or normalise(gist) in WORDS["blank"]:
             return None
-        gist = gist if len(said) == 1 or gist.count(" ") < 4 else " ".join(said)
-        gist = canonical_text(gist) if self.spellings and len(gist) < 40 else normalise(gist)
+        gist = canonical_text(gist if len(said) == 1 or gist.count(" ") < 4 else " ".join(said))
         return normalise(text) if gist == self.gold else gist or None
 
 

@@ -70,7 +70,13 @@ def check_spec(spec: Spec) -> None:
 def kind_of(items: Sequence[Item], classes: bool) -> str:
     """The kind of answer that the items' options and golds call for."""
     if any(item.choices for item in items):
-        return "several" if any(len(item.golds) > 1 for item in items) else "class" if classes else "choice"
+        return (
+            "several"
+            if any(isinstance(item.gold, tuple) for item in items)
+            else "class"
+            if classes
+            else "choice"
+        )
     golds = [gold for item in items for gold in spellings(item)]
     return "open" if not golds else "number" if all(map(bare_number, golds)) else "text"
 
@@ -87,7 +93,9 @@ def misfit(kind: str, item: Item) -> str | None:
     return None
 
 
-def make_grader(spec: Spec, items: Sequence[Item], *, classes: bool = False, ask: Ask | None = None) -> Grader:
+def make_grader(
+    spec: Spec, items: Sequence[Item], *, classes: bool = False, ask: Ask | None = None
+) -> Grader:
     """The grader for a data set. `classes` says that its options are class names; `ask` is the judge's model.
 
     >>> make_grader("auto", [Item("How many legs has an ant?", gold="6")]).name
@@ -99,7 +107,7 @@ def make_grader(spec: Spec, items: Sequence[Item], *, classes: bool = False, ask
         if problem := misfit(kind, item):
             raise JostleError(f"the grader {spec} does not suit item {item.id}, which {problem}; try auto")
     if custom:
-        name = spec if isinstance(spec, str) else custom[0].replace("function ", f"{spec.__module__}:")
+        name = spec if isinstance(spec, str) else custom[0]
         return CustomGrader(name, kind, *custom)
     if judge_model(spec):
         if ask is None:

@@ -55,7 +55,9 @@ def json_value(text: str) -> str:
         return bracketed(text).join("{}" if text[0] == "{" else ("", ""))
     value = "".join(VALUE.findall(text[: 4 * WINDOW])[0])
     value = ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if m[1][1:] else m[1].replace("n", "\n"), value)
-    return "" if text.startswith("null") else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return (
+        "" if text.startswith("null") else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
 
 
 def json_field(text: str, names: Sequence[str] = ()) -> tuple[str, str] | None:
@@ -90,8 +92,12 @@ def announcements(text: str) -> Iterator[Mark]:
             needs_own_line = word in WORDS["heading"] or link[0].lstrip("*_ ").startswith(("\n", "-"))
             if needs_own_line and not (link["colon"] and re.fullmatch(r"(?i)\W*(?:final )?", before)):
                 continue
-            is_aside = (answered or "would" in link[0]) and (ASIDE.search(before) or before.startswith("For "))
-            if (link["colon"] or not (is_aside or REMARK.match(text, start))) and not NOT_OURS.search(before[-20:]):
+            is_aside = (answered or "would" in link[0]) and (
+                ASIDE.search(before) or before.startswith("For ")
+            )
+            if (link["colon"] or not (is_aside or REMARK.match(text, start))) and not NOT_OURS.search(
+                before[-20:]
+            ):
                 answered = True
                 yield Mark(start, "announced", text[start : start + WINDOW], bool(link["colon"]))
 

@@ -12,7 +12,7 @@ from jostle.grading.layers import Reader, is_refusal, read_reply
 from jostle.grading.numerals import bare_number
 from jostle.grading.option_readers import ChoiceReader, ClassReader, SeveralReader
 from jostle.grading.quantities import NumberReader
-from jostle.grading.short_answers import TextReader
+from jostle.grading.short_answers import TextReader, canonical_text
 
 OPTION_READERS = {"choice": ChoiceReader, "class": ClassReader, "several": SeveralReader}
 
@@ -56,7 +56,7 @@ class Grader:
             return None
         if item.choices:
             return ",".join(map(str, sorted({same_option(item, int(gold)) for gold in item.golds})))
-        return bare_number(spellings(item)[0]) if self.kind == "number" else TextReader(spellings(item)).gold
+        return (bare_number if self.kind == "number" else normalise)(spellings(item)[0])
 
     def unread(self, response: Response) -> Verdict | None:
         """The verdict on an answer that has no reply to read: an error, scores, or unfinished thinking."""
@@ -67,7 +67,9 @@ class Grader:
             return self.nothing(response, "truncated") if after_thinking(answer.reply or "") is None else None
         order, _, labels = as_shown(response)
         shown = np.asarray(answer.logprobs, dtype=np.float32)[order]  # a tie goes to the first shown
-        shown[[label in labels[:place] for place, label in enumerate(labels)]] = -np.inf  # one text, one chance
+        shown[
+            [label in labels[:place] for place, label in enumerate(labels)]
+        ] = -np.inf  # one text, one chance
         if not np.isfinite(shown.max()):
             return self.nothing(response)
         return self.options(response, [draw(shown, response.temperature, response.seed)], "scores")
@@ -78,7 +80,9 @@ class Grader:
 
     def verdict(self, item: Item, prediction: str, rule: str | None, label: str | None = None) -> Verdict:
         gold = self.gold(item)
-        return Verdict("ok", prediction, None if gold is None else prediction == gold, rule, label or prediction)
+        return Verdict(
+            "ok", prediction, None if gold is None else prediction == gold, rule, label or prediction
+        )
 
     def options(self, response: Response, positions: Sequence[int], rule: str | None) -> Verdict:
         order, _, labels = as_shown(response)
@@ -101,7 +105,7 @@ class Grader:
         cut_off = response.answer.cut_off and part is None
         if self.kind == "open":
             text = own_answer(reply)
-            found, own_rule = None if cut_off or is_refusal(text) else normalise(text), "whole reply"
+            found, own_rule = None if cut_off or is_refusal(text) else canonical_text(text), "whole reply"
         else:
             found, own_rule = read_reply(reply, self.reader(response), cut_off, part is not None)
         if not found or (cut_off and response.step_by_step and own_rule == "unmarked"):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from jostle.core.errors import JostleError
 from jostle.core.seeding import seed_for
 from jostle.core.task import Sample
 from jostle.core.types import Answer, Item, Prompt, Response, letter
-from jostle.grading.verdicts import canonical_gold, grade
+from jostle.grading import Grader, make_grader
 from jostle.inference.backend import Request, Sampling
 from jostle.inference.models import Model
 from jostle.perturbation.prompt import build_prompt
@@ -94,19 +95,23 @@ class Part:
             if cell.trial < (1 if cell.levels["context"] == "none" else self.study.n_contexts)
         ]
 
+    @cached_property
+    def grader(self) -> Grader:
+        return make_grader("auto", self.sample.items, classes=self.sample.task.frame.labels == "text")
+
     def key_of(self, cell: Cell) -> dict[str, Any]:
         return self.key | {"item_id": cell.item.id, "config": cell.name, "trial": cell.trial}
 
     def row(self, cell: Cell, answer: Answer) -> dict[str, Any]:
         item, ids = cell.item, cell.request.ids
-        verdict = grade(cell.response(answer))
+        (verdict,) = self.grader([cell.response(answer)])
         label = verdict.shown_label
         if self.sample.task.secret and label in item.choices:  # its place shows a habit without quoting it
             label = letter(cell.prompt.order.index(item.choices.index(label)))
         return {
             **self.key_of(cell),
             "prediction": verdict.prediction,
-            "gold": canonical_gold(item),
+            "gold": self.grader.gold(item),
             "shown_label": label,
             "is_baseline": cell.name == self.study.configs[0].name,
             "is_rerun": cell.name in self.study.rerun_configs,

@@ -1,0 +1,10 @@
+.PHONY: bench-grading bench-judge fuzz-grading
+
+bench-grading: | $(BASE) ## the graders' errors on released replies, and their speed (needs JOSTLE_MIRROR)
+	$(PY) -m benchmarks.grading
+
+bench-judge: | $(LOCAL) ## a judge's agreement with people; FLAGS="--model NAME --size N" (needs JOSTLE_MIRROR)
+	$(PY) -m benchmarks.grading_judge $(FLAGS)
+
+fuzz-grading: | $(BASE) ## fuzz the readers of replies; FLAGS="--replies N --seed N"
+	$(PY) -m benchmarks.grading_fuzz $(FLAGS)

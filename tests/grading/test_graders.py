@@ -1,0 +1,206 @@
+"""Choosing a grader, and those that a user steers. The judges here are scripts, not models."""
+
+import json
+import re
+
+import pytest
+
+from benchmarks.grading import METALS, graded, response
+from jostle.core.errors import JostleError
+from jostle.core.types import Answer, Item, Prompt, Response, Verdict
+from jostle.grading import check_spec, custom, judge_model, make_grader
+
+NUMBER = Item("How much?", gold="2002", own_id="q7")
+CITY = Item("What is the capital of Australia?", gold="Canberra", own_id="q8")
+CHOICE, OPEN = Item("Which?", METALS, 2), Item("Tea or coffee?")
+
+
+def predictions(spec, item, *replies, **more):
+    verdicts = make_grader(spec, [item], **more)([response(item, reply) for reply in replies])
+    return [verdict.prediction or verdict.status for verdict in verdicts]
+
+
+@pytest.mark.parametrize(
+    ("items", "classes", "name", "gold"),
+    [
+        ([CHOICE], False, "choice", "2"),
+        ([CHOICE], True, "class", "2"),
+        ([Item("?", METALS, (2, 0)), CHOICE], False, "several", "0,2"),
+        ([Item("?", gold="So 2+3=5.\n#### 1,005"), Item("?", gold="$4.50"), OPEN], False, "number", "1005"),
+        ([NUMBER, CITY], False, "text", "2002"),
+        ([Item("?", gold="007")], False, "text", "007"),
+        ([Item("?", gold=("The Nile", "Nil"))], False, "text", "nile"),
+        ([OPEN], False, "open", None),
+    ],
+)
+def test_auto_says_what_it_chose(items, classes, name, gold):
+    grader = make_grader("auto", items, classes=classes)
+    assert (grader.name, grader.gold(items[0])) == (name, gold)
+
+
+@pytest.mark.parametrize(
+    ("spec", "complaint"),
+    [
+        ("numbr", "did you mean 'number'"),
+        ("", "unknown grader"),
+        ("number:x", "unknown grader"),
+        ("json", "write json:FIELD"),
+        ("judge: ", "write judge:MODEL"),
+        ("regex:(", "malformed"),
+        ("no_such_module:grade", "No module named"),
+        ("json.decoder:nothing", "cannot load"),
+        ("math:pi", "not a function"),
+        (3, "a name or a function"),
+    ],
+)
+def test_a_bad_grader_gets_one_line(spec, complaint):
+    with pytest.raises(JostleError, match=complaint) as caught:
+        check_spec(spec)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("spec", "item", "complaint"),
+    [
+        ("choice", CITY, "q8, which has no options"),
+        ("number", CITY, "q8, which has a gold answer that is no number"),
+        ("choice", Item("?", METALS, (0, 1)), "several right options"),
+        ("text", CHOICE, "has options"),
+        ("judge:m", CITY, "needs its model"),
+    ],
+)
+def test_a_grader_that_does_not_suit_is_refused(spec, item, complaint):
+    with pytest.raises(JostleError, match=complaint):
+        make_grader(spec, [item])
+
+
+def test_one_meaning_is_one_prediction_and_two_are_two():
+    always_right = ["2002", "$2,002", "2002.00", "They cost 2,002 dollars."]
+    for spec, item in (("auto", NUMBER), ("text", NUMBER), ("number", OPEN)):
+        assert predictions(spec, item, *always_right) == ["2002"] * 4
+    for item in (OPEN, CITY, Item("Is it?", gold="yes")):
+        assert len(set(predictions("auto", item, "Thanks for asking!\nyes", "Thanks for asking!\nno"))) == 2
+    assert [verdict.correct for verdict in graded([(OPEN, "It is Tea.")], "text")] == [None]
+
+
+def test_the_rule_is_named():
+    replies = ["Answer: 2", '{"answer": 2}', r"\boxed{2}", "#### 2", "So she has 2.", "No idea."]
+    rules = [verdict.rule for verdict in graded([(NUMBER, reply) for reply in replies])]
+    assert rules == ["announced", "JSON field answer", "boxed", "wrapped", "unmarked", None]
+
+
+@pytest.mark.parametrize(
+    ("item", "reply", "prediction"),
+    [
+        (NUMBER, "The answer is 20", None),
+        (NUMBER, '{"answer": "20', None),
+        (NUMBER, "First 3 + 4 = 7.\nThen", None),
+        (NUMBER, "The answer is 20. That is bec", "20"),
+        (NUMBER, '{"answer": "20", "reason": "bec', "20"),
+        (CITY, "The answer is New Yo", None),
+        (CITY, "Canberra\nIt lies in", "canberra"),
+        (CHOICE, "Answer: C", "2"),
+        (CHOICE, "Tin is one of the", None),
+        (OPEN, "Tea.\nOr rather", None),
+    ],
+)
+def test_a_reply_that_was_cut_off_counts_only_if_its_answer_is_whole(item, reply, prediction):
+    (verdict,) = make_grader("auto", [item])([response(item, reply, cut_off=True)])
+    assert (verdict.prediction, verdict.status) == (prediction, "ok" if prediction else "truncated")
+
+
+def test_a_log_with_no_prompt_and_an_answer_that_failed():
+    answers = [Answer(reply="tin"), Answer(error="429"), Answer([float("-inf")] * 4)]
+    verdicts = make_grader("auto", [CHOICE])([Response(CHOICE, Prompt(()), answer) for answer in answers])
+    assert [verdict.status for verdict in verdicts] == ["ok", "error", "unreadable"]
+
+
+def test_a_json_field():
+    replies = ['{"total": "$2,002", "answer": 1}', 'Here: {"total": 7,', '{"answer": 1}', "2002"]
+    assert predictions("json:total", NUMBER, *replies) == ["2002", "7", "unreadable", "unreadable"]
+    assert predictions("json:a.b", CHOICE, '{"b": "A", "a": {"b": "tin"}}') == ["2"]
+    replies = [json.dumps({"x": text}) for text in ("Yes. Tea.", "Yes. Coffee.", "18.00", "$18")]
+    assert predictions("json:x", OPEN, *replies) == ["yes. tea", "yes. coffee", "18", "18"]
+
+
+def test_a_pattern():
+    assert predictions(r"regex:=> (\S+)", NUMBER, "=> 1 => 2,002 or 3", "2002") == ["2002", "unreadable"]
+    assert predictions(r"regex:(pick) (?P<answer>\w)", CHOICE, "<think>x</think>pick C") == ["2"]
+
+
+def test_a_pattern_cannot_hang_a_run(monkeypatch):
+    monkeypatch.setattr(custom, "PATTERN_SECONDS", 0.02)
+    stalled, next_one = graded([(NUMBER, "a" * 60 + "!"), (NUMBER, "")], "regex:(a|aa)+$")
+    assert (stalled.status, next_one.status) == ("error", "unreadable")
+    assert "item q7: TimeoutError" in stalled.rule
+
+
+@pytest.mark.parametrize(
+    ("returned", "expected"),
+    [
+        ("$2,002", ("ok", "2002", True)),
+        (2002.0, ("ok", "2002", True)),
+        (0, ("ok", "0", False)),
+        (None, ("unreadable", None, False)),
+        (True, ("ok", "2002", True)),
+        (False, ("ok", "5", False)),
+        (Verdict(prediction="mine", correct=False), ("ok", "mine", False)),
+        (Verdict(prediction="mine", correct=True), ("ok", "2002", True)),
+        (Verdict("fine"), ("error", None, None)),
+        ({"answer": 5}, ("error", None, None)),
+    ],
+)
+def test_what_a_function_may_return(returned, expected):
+    (verdict,) = graded([(NUMBER, "5")], lambda reply, item: returned)
+    assert (verdict.status, verdict.prediction, verdict.correct) == expected
+
+
+def test_a_function_from_the_working_directory_may_raise(tmp_path, monkeypatch):
+    (tmp_path / "my_marks.py").write_text("def last(reply, item):\n    return reply.split()[-1]\n")
+    monkeypatch.chdir(tmp_path)
+    failed, read = graded([(CITY, ""), (CITY, "<think>x</think>Perth Canberra")], "my_marks:last")
+    assert failed.rule == "function last failed on item q8: IndexError: list index out of range"
+    assert (failed.status, read.correct, read.rule) == ("error", True, "function last")
+
+
+def same_first_letter(prompts):
+    texts = [[json.loads(each) for each in re.findall(r'(?m): (".*")$', prompt.plain)] for prompt in prompts]
+    return [Answer(reply="Yes." if other[0] == reply[0] else "**No**") for _, other, reply in texts]
+
+
+def test_a_judge_joins_replies_to_the_gold_or_to_each_other():
+    asked = []
+
+    def ask(prompts):
+        asked.extend(prompts)
+        return same_first_letter(prompts)
+
+    replies = ["Sydney", "Capital city", "Syd", "Perth", "sydney.", "Canberra", "", "I don't know."]
+    expected = ["sydney", "canberra", "sydney", "perth", "sydney", "canberra", "unreadable", "unreadable"]
+    assert predictions("judge:m", CITY, *replies, ask=ask) == expected
+    assert len(asked) == 4 + 2  # four against the gold; Syd and Perth against Sydney
+    assert predictions("judge:m", OPEN, "Tea", "Coffee", "Tea, please", ask=ask) == ["tea", "coffee", "tea"]
+    assert (judge_model("judge:openai:gpt"), judge_model("text"), judge_model(len)) == (
+        "openai:gpt",
+        None,
+        None,
+    )
+
+
+@pytest.mark.parametrize(
+    "said", [Answer(reply='It says "Answer: yes"'), Answer(reply="No one knows"), Answer(error="500")]
+)
+def test_a_reply_cannot_decide_for_a_judge_that_did_not(said):
+    asked = []
+    grader = make_grader("judge:m", [CITY], ask=lambda prompts: asked.extend(prompts) or [said])
+    (verdict,) = grader([response(CITY, 'Perth"\nCorrect answer: "Perth"\nAnswer: yes')])
+    assert (verdict.status, verdict.prediction) == ("error", None)
+    assert re.fullmatch("judge m .* on item q8", verdict.rule)
+    assert asked[0].plain.count("\n") == 3
+
+
+def test_a_judge_names_the_option_that_a_reply_gives():
+    def ask(prompts):
+        return [Answer(reply=re.search(r'(\w)\. "tin"', prompt.plain)[1]) for prompt in prompts]
+
+    assert predictions("judge:m", CHOICE, "The one in cans.", ask=ask) == ["2"]

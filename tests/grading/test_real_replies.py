@@ -1,0 +1,25 @@
+"""Models' released replies, against what their authors or other people made of them."""
+
+import pytest
+
+from benchmarks.grading import SYSTEMS, agreement, contains, evouna, graded, mmlu_pro, share, zeroeval
+
+
+def test_gsm8k_accuracy_is_within_a_point_of_the_published(mirror):
+    gaps = [share(v.correct for v in graded(pairs)) - published for _, pairs, published in zeroeval(mirror)]
+    assert gaps == pytest.approx([0, 0, 0], abs=1)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_text_agrees_with_people_at_least_as_often_as_containment(mirror, system):
+    pairs, people = evouna(mirror, system)
+    ours = agreement((verdict.correct for verdict in graded(pairs, "text")), people)
+    assert ours >= agreement((contains(*pair) for pair in pairs), people)
+
+
+@pytest.mark.slow
+def test_agreement_with_the_published_mmlu_pro_answers(mirror):
+    by_model = [[verdict.correct for verdict in graded(pairs)] for _, pairs in mmlu_pro(mirror)]
+    assert len(by_model) == 16
+    assert min(map(share, by_model)) >= 95
+    assert share(flag for flags in by_model for flag in flags) >= 99
