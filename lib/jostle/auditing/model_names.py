@@ -38,7 +38,7 @@ def only_model(spec: ModelSpec) -> str:
 
     with closing(ServerBackend(spec)) as server:
         try:
-            names = [model.id for model in server.client.with_options(max_retries=1).models.list()]
+            names = [model.id for model in server.portal.call(server.client.models.list).data]
         except Exception as error:  # whatever answers there may not speak OpenAI's format
             raise JostleError(
                 f"cannot list the models at {spec.url} ({server.quote(error)}); "
@@ -51,5 +51,5 @@ def only_model(spec: ModelSpec) -> str:
 
 
 def can_score(spec: ModelSpec) -> bool:
-    """A server is asked for its options' probabilities by token id, which takes its tokenizer."""
+    """Whether score mode is the default. Without a tokenizer, a server may give no probabilities."""
     return not spec.function and bool(spec.tokenizer or not spec.url)

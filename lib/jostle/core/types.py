@@ -67,10 +67,14 @@ class Prompt:
 class Answer:
     """What the model gave: each option's log-probability in the item's order, or a reply, or an error."""
 
-    logprobs: Sequence[float] | None = None
+    logprobs: Sequence[float] | None = None  # NaN where a server left an option out
     reply: str | None = None
     cut_off: bool = False  # the reply reached its limit on tokens
     error: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    adjusted: tuple[str, ...] = ()  # what was not as asked, such as "temperature dropped"
+    refusal: str | None = None  # an API's words; the reply is then empty
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,8 @@ class Request:
     @cached_property
     def key(self) -> str:
         """Equal for requests that the model cannot tell apart."""
-        return digest(
-            self.prompt_hash, self.continuation_ids, self.sampling and astuple(self.sampling), length=32
-        )
+        options = self.continuation_ids or self.continuations
+        return digest(self.prompt_hash, options, self.sampling and astuple(self.sampling), length=32)
 
 
 def written(reply: str | None, finish_reason: str | None = None) -> Answer:

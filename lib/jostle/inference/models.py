@@ -6,9 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
-from jostle.core.errors import JostleError, one_line, require
+from jostle.core.errors import JostleError, log, one_line, require
 from jostle.core.seeding import digest
 from jostle.inference.backend import Backend
+from jostle.inference.budget import Budget
 from jostle.inference.render import Renderer
 from jostle.inference.spec import ModelSpec
 
@@ -58,10 +59,7 @@ def read_files(spec: ModelSpec) -> tuple[str, Any, Any]:
         own = {} if spec.tokenizer else {"revision": revision}
         tokenizer = transformers.AutoTokenizer.from_pretrained(spec.tokenizer or name, **own, **trust)
     except Exception as error:  # the hub, its client and transformers each raise their own kinds
-        advice = (
-            "; scoring on a server needs its tokenizer: set tokenizer, or mode: generate" if spec.url else ""
-        )
-        raise JostleError(f"cannot load model {name} ({one_line(error)}){advice}") from error
+        raise JostleError(f"cannot load model {name} ({one_line(error)})") from error
     return revision, config, tokenizer
 
 
@@ -104,10 +102,14 @@ def resolve(spec: ModelSpec, study: StudySettings) -> Model:
             digest("function", spec.name, spec.title, spec.revision or uuid.uuid4()),
         )
     if spec.url:
-        if study.mode == "score" or spec.tokenizer:
-            renderer = Renderer.for_model(spec.name, *read_files(spec)[1:], chat)
-        else:
-            renderer = Renderer(chat=chat is not False)
+        renderer = Renderer(chat=chat is not False)
+        try:
+            if study.mode == "score" or spec.tokenizer:
+                renderer = Renderer.for_model(spec.name, *read_files(spec)[1:], chat)
+        except JostleError:
+            if spec.tokenizer:
+                raise
+            log.warning(f"found no tokenizer for {spec.name}, so its options are scored by their text")
         return Model(spec, renderer, digest(spec.url, spec.name, spec.revision, spec.dtype, spec.engine))
     if spec.name.startswith("~"):
         spec = spec.model_copy(update={"name": str(Path(spec.name).expanduser()), "label": spec.title})
@@ -120,7 +122,7 @@ def resolve(spec: ModelSpec, study: StudySettings) -> Model:
     return Model(spec, renderer, digest(spec.name, revision, spec.backend, spec.dtype, hardware, spec.engine))
 
 
-def open_backend(spec: ModelSpec) -> Backend:
+def open_backend(spec: ModelSpec, budget: Budget | None = None) -> Backend:
     """Load a resolved model. Each engine is imported only here, as most are optional."""
     if spec.function:
         from jostle.inference.function import FunctionBackend
@@ -129,7 +131,7 @@ def open_backend(spec: ModelSpec) -> Backend:
     if spec.url:
         from jostle.inference.server import ServerBackend
 
-        return ServerBackend(spec)
+        return ServerBackend(spec, budget)
     if spec.workers:
         from jostle.inference.cluster import RayBackend
 

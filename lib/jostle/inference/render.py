@@ -42,7 +42,8 @@ class Renderer:
 
     def request(self, prompt: Prompt, score: bool, reasoning_effort: str | None = None) -> Request:
         if self.tokenizer is None:
-            return Request(prompt.plain, messages=prompt.messages if self.chat else ())
+            messages, labels = prompt.messages if self.chat else (), prompt.labels if score else ()
+            return Request(prompt.plain, messages=messages, continuations=labels)
         effort = reasoning_effort or ("none" if score else None)  # a scored answer must come at once
         text = self.chat_text(prompt, effort) if self.chat else prompt.plain
         if not score:

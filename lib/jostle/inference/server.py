@@ -1,157 +1,88 @@
-"""Any OpenAI-compatible server. The openai client brings the time-outs and the back-off on 429 and 5xx."""
+"""Any OpenAI-compatible server: which requests are in flight, and when to stop sending them."""
 
-import math
-import os
+import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from typing import Any
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from dataclasses import replace
 
-import openai
+from anyio.from_thread import start_blocking_portal
 
-from jostle.core.errors import JostleError, one_line
+from jostle.core.errors import JostleError
 from jostle.core.types import Answer
-from jostle.inference import prefixes
-from jostle.inference.backend import Answers, Ids, Request, Sampling, written
+from jostle.inference.asking import NO_SCORES, Asker
+from jostle.inference.backend import Answers, Request
+from jostle.inference.budget import Budget
+from jostle.inference.endpoint import Failed
 from jostle.inference.spec import ModelSpec
 
-MINUS_INFINITY = -9999  # as vLLM writes it in JSON
+WARY_WIDTH = 4  # requests in flight before the first good answer, and after a bad one
+IN_A_ROW = 8  # failures, or replies that are all thinking, before the run is called into question
+THINKING = re.compile(
+    r"(?is)(<(\w+:|\|START_)?think|\[THINK\]|<\|channel\|?>(analysis|thought))"
+    r".*?(</(\w+:)?think\w*>|\[/THINK\]|<\|END_THINKING\|>|<channel\|>|final<\|message\|>|\Z)"
+)
 
 
-class ServerBackend:
-    def __init__(self, spec: ModelSpec) -> None:
-        self.spec, self.tokens_computed = spec, 0
-        self.key = os.environ.get(spec.api_key_env, "").strip()
-        self.client = openai.OpenAI(
-            base_url=spec.url, api_key=self.key or "none", timeout=spec.timeout, max_retries=spec.retries
-        )
-        self.pool = ThreadPoolExecutor(spec.concurrency)
-        self.limit_name = "max_tokens"
+class ServerBackend(Asker):
+    def __init__(self, spec: ModelSpec, budget: Budget | None = None) -> None:
+        super().__init__(spec, budget or Budget())
+        # An event loop can drop a request at its deadline. It gets a thread, as Jupyter runs its own.
+        stack = ExitStack()
+        self.portal, self.close = stack.enter_context(start_blocking_portal()), stack.close
+        stack.callback(self.portal.call, self.portal.stop, True)  # with whatever is still in flight
+        stack.callback(self.portal.call, self.client.close)
+        self.last_good: Request | None = None
+        self.has_answered, self.only_thought = False, 0
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answers]:
-        ordered = sorted(requests, key=lambda request: (request.ids, request.text))  # for its prefix cache
-        running = {self.pool.submit(self.ask, request): request for request in ordered}
-        while running:
-            done = wait(running, return_when=FIRST_COMPLETED).done
-            results = {running.pop(future).key: future.result() for future in done if not future.exception()}
-            self.tokens_computed += sum(tokens for _, tokens in results.values())
-            yield {key: answer for key, (answer, _) in results.items()}
-            for future in done:  # a fatal fault is raised only once its neighbours' answers are stored
-                future.result()
+        limited = (self.budget.max_calls, self.budget.max_cost) != (None, None)
+        waiting = list(requests) if limited else sorted(requests, key=lambda r: r.ids)  # for a prefix cache
+        longest = max((request.sampling.max_tokens for request in requests if request.sampling), default=0)
+        running: dict[Future[Answer | None], Request] = {}
+        while running or (waiting and not self.fatal):
+            wary = self.failures or not self.has_answered
+            width = 1 if limited and not self.last_good else WARY_WIDTH if wary else self.spec.concurrency
+            while waiting and not self.fatal and len(running) < min(width, self.spec.concurrency):
+                request = waiting.pop(0)
+                running[self.portal.start_task_soon(self.outcome, request, self.spec.retries)] = request
+            done = [(running.pop(each), each.result()) for each in wait(running, None, FIRST_COMPLETED).done]
+            answered = [(request, answer) for request, answer in done if answer]
+            yield {request.key: answer for request, answer in answered}
+            for request, answer in answered:
+                self.watch(request, answer, longest)
+        if self.fatal:  # only now, so that what was in flight is stored
+            raise self.fatal
 
-    def ask(self, request: Request) -> tuple[Answer, int]:
+    async def outcome(self, request: Request, retries: int) -> Answer | None:
         try:
-            return self.write(request, request.sampling) if request.sampling else self.score(request)
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            message = f"{self.spec.url} refused the key in {self.spec.api_key_env} (HTTP {error.status_code})"
-            raise JostleError(message) from None
-        except openai.NotFoundError as error:
-            advice = "" if request.sampling else ", or use mode: generate"
-            message = (
-                f"{self.spec.url} answered 404 ({self.quote(error)}); check the url and the name{advice}"
-            )
-            raise JostleError(message) from None
-        except openai.APIError as error:
-            if isinstance(error, openai.APIConnectionError):
-                self.check_reachable()
-            return Answer(error=self.quote(error)), 0
-        except JostleError:
-            raise
-        except (AttributeError, IndexError, TypeError, ValueError):
-            return Answer(error="the server's reply is not in OpenAI's format"), 0
+            return await self.ask(request, retries)
+        except JostleError as error:
+            self.fatal = self.fatal or error
+            return None
+        except Failed as failure:
+            self.failures += IN_A_ROW * (failure.args[0] == 0)  # the server may have gone
+            return Answer(error=failure.args[1])
+        except (AttributeError, LookupError, TypeError, ValueError):
+            return Answer(error="the server's reply is not in OpenAI's format")
 
-    def quote(self, error: Exception) -> str:
-        """What the server said, which may repeat the key."""
-        text = str(error)
-        if isinstance(error, openai.APIStatusError):
-            text = f"HTTP {error.status_code}: {error.body}"
-        return one_line(text.replace(self.key, "***") if self.key else text)
+    def watch(self, request: Request, answer: Answer, longest: int) -> None:
+        self.failures = self.failures + 1 if answer.error else 0
+        if answer.error:
+            return self.check_server(request) if self.failures >= IN_A_ROW else None
+        self.last_good = request
+        reply = "<think>" * request.text.rstrip().endswith("<think>") + (answer.reply or "")
+        self.has_answered |= not answer.cut_off or bool(THINKING.sub("", reply).strip())
+        self.only_thought += bool(request.sampling and request.sampling.max_tokens == longest)
+        if self.only_thought >= IN_A_ROW and not self.has_answered:  # a study's lower limits do not count
+            cause = f"its first {self.only_thought} replies reached {longest} tokens before any answer"
+            self.fatal = JostleError(f"{self.spec.title}: {cause}; raise --max-tokens (max_tokens)")
 
-    def check_reachable(self) -> None:
-        """Tell one failed request from a server that has gone, where every other would fail slowly too."""
-        try:
-            self.client.with_options(max_retries=0).models.list()
-        except openai.APIConnectionError:
-            raise JostleError(
-                f"cannot reach {self.spec.url}; the answers so far are stored, and the same command resumes"
-            ) from None
-        except (openai.APIError, AttributeError, ValueError):
-            pass  # any reply shows that it is there
-
-    def score(self, request: Request) -> tuple[Answer, int]:
-        found, tokens = {}, 0
-        for context, wanted in prefixes.queries([request]).items():
-            found[context], computed = self.next_tokens(context, wanted)
-            tokens += computed
-        return prefixes.scored(request, found), tokens
-
-    def next_tokens(self, context: Ids, wanted: Sequence[int]) -> tuple[dict[int, float], int]:
-        cannot = f"{self.spec.url} does not give every option's probability; use mode: generate"
-        try:
-            response = self.client.completions.create(
-                model=self.spec.name,
-                prompt=list(context),
-                max_tokens=1,
-                temperature=0,
-                logprobs=1,
-                extra_body={
-                    **self.spec.engine,
-                    "logprob_token_ids": wanted,
-                    "return_tokens_as_token_ids": True,
-                },
-            )
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if "length" in str(error.body):  # this prompt is too long for it; others may fit
-                raise
-            raise JostleError(f"{cannot} ({self.quote(error)})") from None
-        # Servers ignore fields that they do not know, so every id is checked.
-        given = (getattr(response.choices[0].logprobs, "top_logprobs", None) or [{}])[0]
-        if any(f"token_id:{token}" not in given for token in wanted):
-            raise JostleError(cannot)
-        found = {token: given[f"token_id:{token}"] for token in wanted}
-        found |= {token: -math.inf for token, value in found.items() if value <= MINUS_INFINITY}
-        return found, used(response)
-
-    def write(self, request: Request, sampling: Sampling) -> tuple[Answer, int]:
-        keep_markers = {"skip_special_tokens": False} if request.ids else {}  # some mark the model's thinking
-        settings: dict[str, Any] = {
-            "model": self.spec.name,
-            "temperature": sampling.temperature,
-            "top_p": 1,
-            "seed": sampling.seed,
-            "extra_body": keep_markers | self.spec.engine,
-        }
-        if request.messages:
-            response = self.chat(request, sampling, settings)
-            reply = response.choices[0].message.content
-        else:
-            prompt = list(request.ids) or request.text
-            response = self.client.completions.create(
-                prompt=prompt, max_tokens=sampling.max_tokens, **settings
-            )
-            reply = response.choices[0].text
-        return written(reply, response.choices[0].finish_reason), used(response)
-
-    def chat(self, request: Request, sampling: Sampling, settings: dict[str, Any]) -> Any:
-        limit_name = self.limit_name
-        messages = [{"role": role, "content": content} for role, content in request.messages]
-        effort = {"reasoning_effort": sampling.reasoning_effort} if sampling.reasoning_effort else {}
-        try:
-            return self.client.chat.completions.create(
-                messages=messages, **{limit_name: sampling.max_tokens}, **effort, **settings
-            )
-        except openai.BadRequestError as error:
-            # Hosted reasoning models insist on the newer name, which some local servers ignore.
-            if limit_name != "max_tokens" or "max_completion_tokens" not in str(error.body):
-                raise
-            self.limit_name = "max_completion_tokens"
-            return self.chat(request, sampling, settings)
-
-    def close(self) -> None:
-        self.pool.shutdown(wait=False, cancel_futures=True)
-        self.client.close()
-
-
-def used(response: Any) -> int:
-    """The tokens that the server says it computed."""
-    details = getattr(response.usage, "prompt_tokens_details", None)
-    return (getattr(response.usage, "total_tokens", 0) or 0) - (getattr(details, "cached_tokens", 0) or 0)
+    def check_server(self, failed: Request) -> None:
+        """Tell prompts that fail from a server that does, by one that has worked or a trivial one."""
+        greeting = (("user", "Hello"),) if failed.messages else ()
+        harmless = self.last_good or replace(failed, text="Hello", ids=failed.ids[:1], messages=greeting)
+        if (answer := self.portal.call(self.outcome, harmless, 0)) and (error := answer.error):
+            advice = f"it {NO_SCORES}" if failed.continuations and "HTTP 400" in error else "a rerun resumes"
+            self.fatal = JostleError(f"{self.spec.url} fails every request ({error}); {advice}")
+        self.failures = 0

@@ -1,7 +1,8 @@
 """A study's entry for one model."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -11,6 +12,13 @@ from pydantic import AfterValidator, Field, StrictBool, model_validator
 from jostle.core.errors import JostleError, unknown
 from jostle.core.schema import Count, Name, Positive, Schema, one_of
 
+REAL_KEY_LENGTH = 12  # a shorter one is a local server's placeholder, such as "ollama"
+VARIABLE_NAME = re.compile(r"(?!.*[^_]{20})([A-Z0-9_]*|[A-Za-z_]*\d?)")  # some keys are valid names too
+LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "n_predict")
+# The factor that each key of a request's body would override. Trials at a temperature need their own seeds.
+OVERRIDES = dict.fromkeys(LIMIT_NAMES, "max_tokens") | {"temperature": "temperature", "seed": "temperature"}
+OVERRIDES |= dict.fromkeys(("reasoning_effort", "reasoning"), "reasoning_effort")
+
 
 def check_device(device: str) -> str:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
@@ -19,11 +27,11 @@ def check_device(device: str) -> str:
 
 
 def check_url(url: str) -> str:
+    if "@" in url or "?" in url:
+        raise JostleError("must hold no credentials or query; the key comes from api_key_env")
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise JostleError("must be an address that starts with http:// or https://")
-    if "@" in url or "?" in url:
-        raise JostleError("must hold no credentials or query; the key comes from api_key_env")
     return url
 
 
@@ -61,6 +69,12 @@ class ModelSpec(Schema):
             raise JostleError("backend server needs a url")
         if self.url and (self.backend not in ("auto", "server") or self.workers):
             raise JostleError("a url means a server, which takes neither another backend nor workers")
+        if self.api_key_env not in os.environ and not VARIABLE_NAME.fullmatch(self.api_key_env):
+            raise JostleError("api_key_env takes the name of an environment variable, not the key in it")
+        key, saved = os.environ.get(self.api_key_env, "").strip(), str([self.url, self.name, self.engine])
+        named = re.search(r"(?i)'(x-)?(api.?key|authorization)':", saved)
+        if self.url and (named or (len(key) >= REAL_KEY_LENGTH and key in saved)):
+            raise JostleError("url, name and engine are saved, so a key must come from api_key_env")
         if self.function and self.workers:
             raise JostleError("a function runs in this process, so it takes no workers")
         return self
@@ -68,3 +82,10 @@ class ModelSpec(Schema):
     @property
     def title(self) -> str:
         return self.label or self.name
+
+
+def check_engine(spec: ModelSpec, factors_in_use: Collection[str]) -> None:
+    """Refuse an `engine` key that would replace, in a server's requests, what the study sets."""
+    for key in spec.engine if spec.url else ():
+        if key in ("messages", "prompt") or OVERRIDES.get(key) in factors_in_use:
+            raise JostleError(f"{spec.title}: engine.{key} would override what the study sets; remove it")

@@ -1,0 +1,70 @@
+"""Hard limits on what one invocation may ask and spend."""
+
+import math
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from jostle.core.errors import JostleError
+from jostle.inference import prefixes
+from jostle.inference.backend import Answers, Request
+
+Tokens = tuple[int, int]  # input, output
+
+
+class LimitReached(JostleError):
+    answers: Answers  # what the interrupted call of `Runner.answers` had got
+
+
+def estimate(requests: Iterable[Request], bytes_a_token: int = 4) -> Tokens:
+    """Input tokens, exact given ids and else a guess (a bound, at 1 byte a token), and the most output."""
+    tokens_in = tokens_out = 0
+    for request in requests:
+        contexts = prefixes.queries([request])
+        guess = len(request.text.encode(errors="replace")) // bytes_a_token + 8 * len(request.messages)
+        tokens_in += sum(map(len, contexts)) or len(request.ids) or guess
+        tokens_out += request.sampling.max_tokens if request.sampling else len(contexts) or 1
+    return tokens_in, tokens_out
+
+
+class Budget:
+    """A call reserves the most that it can cost before it is sent, and is settled when it ends."""
+
+    def __init__(self, max_calls: int | None = None, max_cost: float | None = None, price: Any = None):
+        if max_calls is not None and not (type(max_calls) is int and max_calls >= 0):
+            raise JostleError(f"--max-calls must be a whole number, 0 or more, not {max_calls!r}")
+        if max_cost is not None and not (price and isinstance(max_cost, int | float) and max_cost >= 0):
+            raise JostleError("--max-cost must be a number, 0 or more, and needs --price IN,OUT")
+        try:
+            self.price = [float(n) for n in (price.split(",") if isinstance(price, str) else price or (0, 0))]
+        except (TypeError, ValueError):
+            self.price = []
+        if len(self.price) != 2 or not all(0 <= each < math.inf for each in self.price):
+            raise JostleError(f"--price must be IN,OUT per million tokens, such as 0.15,0.60, not {price!r}")
+        self.max_calls, self.max_cost = max_calls, max_cost
+        self.calls = self.input_tokens = self.output_tokens = self.in_flight = 0
+        self.cost, self.reserved, self.lock = 0.0, 0.0, threading.Lock()
+
+    def cost_of(self, tokens_in: int, tokens_out: int) -> float:
+        return (tokens_in * self.price[0] + tokens_out * self.price[1]) / 1e6
+
+    def reserve(self, most: Tokens) -> bool:
+        """False means not yet: the calls in flight may cost less than they reserved, and leave room."""
+        with self.lock:
+            reserved = self.reserved + self.cost_of(*most)
+            too_dear = self.max_cost is not None and self.cost + reserved > self.max_cost
+            if (too_dear or self.calls == self.max_calls) and not self.in_flight:
+                limit = f"--max-cost {self.max_cost}" if too_dear else f"--max-calls {self.max_calls}"
+                raise LimitReached(f"stopped after {self.calls} call(s), as one more could pass {limit}")
+            if fits := not too_dear and self.calls != self.max_calls:
+                self.calls, self.in_flight, self.reserved = self.calls + 1, self.in_flight + 1, reserved
+            return fits
+
+    def settle(self, most: Tokens, used_in: int | None = None, used_out: int | None = None) -> None:
+        """Tokens that nobody counted are charged as they were reserved."""
+        with self.lock:
+            self.in_flight -= 1
+            self.reserved = self.reserved - self.cost_of(*most) if self.in_flight else 0.0
+            self.cost += self.cost_of(*(most if used_in is None or used_out is None else (used_in, used_out)))
+            self.input_tokens += used_in or 0
+            self.output_tokens += used_out or 0

@@ -1,0 +1,96 @@
+"""One call to a server. The client's own retries are off: they would pass the budget unseen."""
+
+import asyncio
+import json
+import os
+import re
+import time
+from typing import Any
+
+import openai
+
+from jostle.core.errors import JostleError, log, one_line
+from jostle.inference.budget import Budget, Tokens
+from jostle.inference.replies import usage
+from jostle.inference.spec import REAL_KEY_LENGTH, ModelSpec
+
+NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")  # OpenAI's 429; Claude's 400
+LONGEST_WAIT, SECONDS_BETWEEN_NOTICES = 600, 10
+
+
+class Failed(Exception):
+    """This call failed, and others may not. Its arguments are the status (0: no connection) and the words."""
+
+
+class Endpoint:
+    def __init__(self, spec: ModelSpec, budget: Budget) -> None:
+        self.spec, self.budget, self.key = spec, budget, os.environ.get(spec.api_key_env, "").strip()
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise JostleError(f"the key in {spec.api_key_env} has a non-ASCII or invisible character")
+        client = openai.AsyncOpenAI(base_url=spec.url, api_key=self.key or "none", max_retries=0)
+        self.client = client.with_options(timeout=spec.timeout)
+        self.turn = asyncio.Lock()  # first come, first sent
+        self.fatal: JostleError | None = None  # once it is set, nothing more is sent
+        self.failures, self.quiet_until, self.next_notice = 0, 0.0, 0.0
+        self.unseen_tokens = 128  # for a system prompt of the server's own, until its counts show more
+
+    def quote(self, said: Any) -> str:
+        """What the server said, without any word that holds a part of the key."""
+        while isinstance(said, dict) and (inner := said.get("message") or said.get("error")):
+            said = inner
+        parts = [self.key[:6], self.key[-4:], *re.findall(r"(?=(.{8}))", self.key)]
+        parts = parts if len(self.key) >= REAL_KEY_LENGTH else self.key.split()
+        words = str(said).encode(errors="replace").decode().split()
+        return one_line(" ".join("***" if any(part in word for part in parts) else word for word in words))
+
+    async def post(self, body: dict[str, Any], most: Tokens, retries: int) -> Any:
+        for attempt in range(retries + 1):
+            try:
+                return await self.send(body, (most[0] + self.unseen_tokens, most[1]))
+            except Failed as failure:
+                status, words = failure.args
+                if attempt == retries or not (status in (0, 408, 409, 429) or status >= 500):
+                    raise
+            self.failures, now = self.failures + 1, time.monotonic()
+            backoff = min(60, (3 if status == 429 else 2) ** attempt / 2)  # five outlast a limit per minute
+            pause = self.quiet_until - now if self.quiet_until > now else backoff
+            if now >= self.next_notice:
+                self.next_notice = now + SECONDS_BETWEEN_NOTICES
+                log.warning(f"{self.spec.url}: {words}; retry {attempt + 1} of {retries} in {pause:.1f} s")
+            await asyncio.sleep(pause)
+
+    async def send(self, body: dict[str, Any], most: Tokens) -> Any:
+        async with self.turn:
+            while not self.fatal and (time.monotonic() < self.quiet_until or not self.budget.reserve(most)):
+                await asyncio.sleep(0.01)
+        if self.fatal:
+            raise self.fatal
+        route, used = "/chat/completions" if "messages" in body else "/completions", usage({})
+        try:
+            text = await asyncio.wait_for(self.client.post(route, body=body, cast_to=str), self.spec.timeout)
+            reply = json.loads(text.replace(self.key, "***") if len(self.key) >= REAL_KEY_LENGTH else text)
+            used = usage(reply)
+            self.unseen_tokens += max(0, (used[0] or 0) - most[0])
+        except (TimeoutError, openai.APITimeoutError):
+            raise Failed(408, f"no whole reply in {self.spec.timeout:g} s") from None
+        except openai.APIConnectionError as error:
+            raise Failed(0, f"cannot reach the server: {self.quote(error.__cause__)}") from None
+        except openai.APIStatusError as error:
+            used = used if error.status_code in (408, 504) else (0, 0)  # the model may have run
+            wait = self.client._parse_retry_after_header(error.response.headers)
+            raise self.failure(error.status_code, error.body, wait or 0) from None
+        finally:
+            self.budget.settle(most, *used)
+        if problem := reply.get("error"):  # a router's, inside a 200
+            raise self.failure(problem["code"] if type(problem.get("code")) is int else 200, problem, 0)
+        return reply
+
+    def failure(self, status: int, body: Any, wait: float) -> Exception:
+        url, words = self.spec.url, f"HTTP {status}: {self.quote(body[0] if type(body) is list else body)}"
+        if status in (401, 404):
+            cause = f"refused the key in {self.spec.api_key_env}" if status == 401 else "found nothing"
+            return JostleError(f"{url} {cause} ({words}); check the url, the name and the key")
+        if status == 402 or NO_CREDIT.search(str(body)) or wait > LONGEST_WAIT:
+            return JostleError(f"{url} takes no more requests for now ({words}); the same command resumes")
+        self.quiet_until = max(self.quiet_until, time.monotonic() + wait)
+        return Failed(status, words)
