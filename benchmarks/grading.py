@@ -1,4 +1,4 @@
-"""Measure the rule-based graders on models' released replies, and time them. JOSTLE_MIRROR holds the releases."""
+"""Measure the rule-based graders on the released replies in JOSTLE_MIRROR, and time them."""
 
 import csv
 import json
@@ -18,7 +18,7 @@ from jostle.core.types import Answer, Item, Prompt, Response, Verdict, letter
 from jostle.grading import make_grader
 
 SYSTEMS = ("fid", "gpt35", "chatgpt", "gpt4", "newbing")
-MIN_REPLIES_A_SECOND, MAX_GROWTH = 5000, 20  # growth in time, for ten times the length
+MIN_REPLIES_A_SECOND, MAX_GROWTH = 5000, 3  # 1 is linear, and 10 quadratic
 Pair = tuple[Item, str]
 
 
@@ -134,9 +134,8 @@ def babilong(mirror: Path) -> tuple[list[Pair], list[bool]]:
 
 def tally(name: str, verdicts: list[Verdict]) -> None:
     same, unread = share(v.correct for v in verdicts), share(v.status != "ok" for v in verdicts)
-    print(
-        f"{name}: n {len(verdicts)}, same {same:.2f}%, unreadable {unread:.2f}%, other {100 - same - unread:.2f}%"
-    )
+    other = 100 - same - unread
+    print(f"{name}: n {len(verdicts)}, same {same:.2f}%, unreadable {unread:.2f}%, other {other:.2f}%")
 
 
 def errors(mirror: Path) -> bool:
@@ -183,10 +182,17 @@ KINDS = {
 }
 # Each is repeated to make a long reply.
 FILLINGS = (
-    "The sum of 3 and 4 is 7, so it is not tin. ", "Answer: ", "answer is not A\n", "\\boxed{", '{"answer": ', '{"a": "',
-    "<think></think>", "<answer>", "[[", "A, ", "(A) ", "1", "1,", "1 ", "one ", " ", "\n", "\n\n?", "*", "_", "a", "a_",
-    "not new tin ", "#### ", "答案是", ".", "<", "- tin\n",
+    "The sum of 3 and 4 is 7, so it is not tin. ", "Answer: ", "answer is not A\n", "\\boxed{", '{"answer": ',
+    '{"a": "', "<think></think>", "<answer>", "[[", "A, ", "(A) ", "1", "1,", "1 ", "one ", " ", "\n",
+    "\n\n?", "*", "_", "a", "a_", "not new tin ", "#### ", "答案是", ".", "<", "- tin\n",
 )  # fmt: skip
+
+
+def seconds_by_length(kind: str, filling: str) -> list[float]:
+    """For ten replies of 100 kB, and for one of 1 MB."""
+    short, long = (f"x{filling * (size // len(filling))}x" for size in (10**5, 10**6))
+    batches = ([short] * 10, [long])
+    return [cpu_seconds([(KINDS[kind], each) for each in batch], kind, kind == "class") for batch in batches]
 
 
 def speed(mirror: Path) -> bool:
@@ -205,24 +211,16 @@ def speed(mirror: Path) -> bool:
     }
     for name, pairs in ordinary.items():
         sample, kind = rng.sample(pairs, 3000), name.partition(",")[0]
-        rate = len(sample) / cpu_seconds(sample, kind, kind == "class")
+        # The best of three, each on other replies, so that neither a cache nor a busy machine decides.
+        rate = 1000 / min(cpu_seconds(sample[third::3], kind, kind == "class") for third in range(3))
         print(
             f"{name}: {rate:,.0f} replies a second, of {np.mean([len(r) for _, r in sample]):.0f} characters"
         )
         met &= rate >= MIN_REPLIES_A_SECOND
-    for kind, item in KINDS.items():
-        times = {
-            filling: [
-                cpu_seconds([(item, "x" + filling * (size // len(filling)) + "x")], kind, kind == "class")
-                for size in (10**5, 10**6)
-            ]
-            for filling in FILLINGS
-        }
-        slowest = max(times, key=lambda filling: times[filling][1])
-        growth = max(long / max(short, 0.005) for short, long in times.values())
-        print(
-            f"{kind}: 1 MB takes at most {times[slowest][1]:.2f} s ({slowest!r}), and {growth:.0f} times 100 kB"
-        )
+    for kind in KINDS:
+        times = [seconds_by_length(kind, filling) for filling in FILLINGS]
+        slowest, growth = max(long for _, long in times), max(long / max(short, 0.1) for short, long in times)
+        print(f"{kind}: 1 MB takes at most {slowest:.2f} s, and {growth:.1f} times as long as 10 x 100 kB")
         met &= growth <= MAX_GROWTH
     return met
 

@@ -1,4 +1,4 @@
-"""Fuzz the readers with splices of the tests' replies: no reply may raise, stall, or get a muddled verdict."""
+"""Fuzz the readers with splices of the tests' replies: none may raise, stall, or get a muddled verdict."""
 
 import argparse
 import random

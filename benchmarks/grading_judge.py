@@ -1,4 +1,4 @@
-"""How often a judge agrees with people's verdicts on EVOUNA, with `text` and containment on the same sample."""
+"""How often a judge agrees with people on EVOUNA, beside `text` and containment on the same sample."""
 
 import argparse
 import os

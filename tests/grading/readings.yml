@@ -19,7 +19,8 @@ number:
       '{"answer": [24]}', '{"Final Answer": "She has 24 pens in 4 boxes."}', '{"answer": "$\\boxed{24}$"}', '{"result": {"answer": "24"}}',
       '{"pens": 24, "reason": "4 boxes"}', '{"answer": "\u002424"}', '{"reasoning": "x" "answer": "24"}', '{"answer": "24 pens (2 dozen)"}',
       '{"reasoning": "4 times 6"} The answer is 24.', '{"reasoning": "6 each\n\nThe final answer is $\boxed{24}$', "The answer is 24 pens, 6 in each box.",
-      '{"answer": "24 pens for $3 each"}', "La respuesta es veinticuatro.", "Ответ: 24 ручки", "24個です。", "A: 24", "Answer - 24", "2 dozen"]
+      '{"answer": "24 pens for $3 each"}', "La respuesta es veinticuatro.", "Ответ: 24 ручки", "24個です。", "A: 24", "Answer - 24", "2 dozen",
+      "4 boxes.\nEach holds 6.\n4 * 6 = 24", '{"answer": "20"} Sorry, the answer is 24.']
     "0.5": ["1/2", "½", "0,5", ".5", '\dfrac12', "one half", "Answer: half", "0.50", '$\frac{2}{4}$', "5e-1", '5 \times 10^{-1}']
     "1.5": ["1 1/2", "1½", '1\frac{1}{2}', "one and a half hours", "3/2", "one point five"]
     "-10": ["-$10", "$-10", "negative ten", "Answer: –10", "minus 10 degrees", '\boxed{-10^\circ}', "It falls to -10°C."]
@@ -30,6 +31,11 @@ number:
       '\boxed{2\pi}', '\boxed{2^{10}}', "Answer: 4x - 4", "1/0", "1.2.3", "No one knows.", "More than 12.", '{"answer": null}', '{"answer": ""}',
       '{"reasoning": "First 3 + 4 = 7, then', "Step 1 gives 7, but I cannot work out the rest.", "Answer: 5 hours and 30 minutes",
       '$\boxed{3}$ or $\boxed{4}$', "__import__('os').getpid()", "<think>It is 12", "3 + 4 = 7.\nAnswer: unknown", "Answer: 2:10"]
+dozens:
+  question: How many dozens does she eat?
+  gold: "7"
+  readings:
+    "7": ["7 dozen", '{"answer": "7 dozens"}', "She eats 7 dozen eggs."]
 percentage:
   gold: "0.25"
   readings:

@@ -47,6 +47,7 @@ def test_auto_says_what_it_chose(items, classes, name, gold):
         ("json", "write json:FIELD"),
         ("judge: ", "write judge:MODEL"),
         ("regex:(", "malformed"),
+        ("regex:(a{9999}){9999}", "more than 1,000,000"),
         ("no_such_module:grade", "No module named"),
         ("json.decoder:nothing", "cannot load"),
         ("math:pi", "not a function"),

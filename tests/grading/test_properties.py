@@ -14,12 +14,14 @@ from jostle.grading import make_grader
 
 MARKUP = ["%s", "**%s**", "`%s`", '"%s"', "$%s$", r"\text{%s}", "%s.", " %s "]
 FRAMES = [
-    "%s", "Answer: %s", "The answer is %s", "**Final answer:**\n%s", r"\boxed{%s}", "<answer>%s</answer>",
-    "Die Antwort ist %s", "答案：%s", "Answer: %s\n\nI hope this answer is helpful!", "Thanks for asking!\n%s",
+    "%s", "Answer: %s", "The answer is %s", "**Final answer:**\n%s", r"\boxed{%s}",
+    "<answer>%s</answer>", "Die Antwort ist %s", r"\textbf{Answer:} %s",
+    "答案：%s", "Answer: %s\n\nI hope this answer is helpful!", "Thanks for asking!\n%s",
 ]  # fmt: skip
 STRUCTURES = [str, lambda text: json.dumps({"reasoning": "Answer: 99", "answer": text}, indent=1)]
 SURROUNDINGS = [
-    "%s", "\n\n%s\r\n", "<think>Answer: 98 or A</think>%s", "%s<|im_end|>Answer: 97", "%s\nUser: Sure?\nAI: Answer: D",
+    "%s", "\n\n%s\r\n", "<think>Answer: 98 or A</think>%s", "%s<|im_end|>Answer: 97",
+    "%s\nUser: Sure?\nAI: Answer: D",
 ]  # fmt: skip
 ANSWERS = [
     ("choice", Item("Which?", METALS, 2), ["B", "C", "tin", "zinc"]),

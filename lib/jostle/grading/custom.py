@@ -13,7 +13,7 @@ from jostle.grading.cleaning import CUT, after_thinking, normalise, own_answer
 from jostle.grading.structure import json_field
 from jostle.grading.verdicts import Grader
 
-PATTERN_SECONDS = 1.0  # for one reply
+PATTERN_SECONDS = 1.0  # for one reply; less after each stall, so that many cannot add up to a hang
 STATUSES = ("ok", "unreadable", "truncated", "error")
 
 
@@ -25,15 +25,18 @@ def field_value(path: str, response: Response) -> str | None:
     return None if text is None or CUT in text else text
 
 
-def last_match(pattern: regex.Pattern, response: Response) -> str | None:
+def last_match(pattern: regex.Pattern, stalls: list[str], response: Response) -> str | None:
     """The group called `answer`, or else the first group that matched, or else the whole match."""
     reply = after_thinking(response.answer.reply or "") or ""
-    matches = [match for match in pattern.finditer(reply, timeout=PATTERN_SECONDS) if match[0]]
-    if not matches:
+    try:
+        matches = pattern.finditer(reply, timeout=PATTERN_SECONDS / min(1 + len(stalls), 100))
+        match = next(reversed([each for each in matches if each[0]]), None)
+    except TimeoutError:
+        stalls.append(response.item.id)
+        raise
+    if not match or (response.answer.cut_off and match.end() == len(reply)):
         return None
-    if "answer" in pattern.groupindex:
-        return matches[-1]["answer"]
-    return next((group for group in matches[-1].groups() if group is not None), matches[-1][0])
+    return match.groupdict().get("answer") or next(filter(None, match.groups()), match[0])
 
 
 def call(function: Callable[[str, Item], Any], response: Response) -> Any:

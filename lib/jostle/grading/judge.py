@@ -31,21 +31,12 @@ DECISION = re.compile(r"(?:(?:answer|verdict): *)?(yes|no)(?:$|[.,!:;\n]| -)")
 def quoted(text: str) -> str:
     """One line of JSON, which the text inside cannot end."""
     half = MAX_QUOTED // 2
-    return json.dumps(
-        text if len(text) <= MAX_QUOTED else f"{text[:half]} [...] {text[-half:]}", ensure_ascii=False
-    )
+    text = text if len(text) <= MAX_QUOTED else f"{text[:half]} [...] {text[-half:]}"
+    return json.dumps(text, ensure_ascii=False)
 
 
 def prompt(template: str, item: Item, other: str, reply: str) -> Prompt:
     return Prompt((("user", template.format(question=quoted(item.text), other=other, reply=quoted(reply))),))
-
-
-def decision(answer: Answer) -> bool | str:
-    """Yes or no, if the judge's reply opens with it, so nothing that it quotes can decide; else the problem."""
-    said = undecorated(own_answer(answer.reply or ""))
-    if found := DECISION.match(said.lower()):
-        return found[1] == "yes"
-    return "failed" if answer.error else "said neither yes nor no"
 
 
 @dataclass(frozen=True)
@@ -69,46 +60,45 @@ class JudgeGrader(Grader):
             answers = self.ask([self.which_options(responses[place], replies[place]) for place in places])
             for place, answer in zip(places, answers, strict=True):
                 read = self.read(responses[place], answer.reply or "", self.rule)
-                verdicts[place] = self.failure(responses[place].item, "failed") if answer.error else read
+                verdicts[place] = self.failure(responses[place].item, answer) if answer.error else read
         elif places:
             meanings = self.meanings(responses[0].item, [replies[place] for place in places])
             verdicts |= {place: meanings[normalise(replies[place])] for place in places}
         return [verdicts[place] for place in range(len(responses))]
 
-    def failure(self, item: Item, problem: str) -> Verdict:
+    def failure(self, item: Item, answer: Answer) -> Verdict:
+        problem = "failed" if answer.error else "said neither yes nor no"
         return Verdict("error", rule=f"{self.rule} {problem} on item {item.id}")
 
     def which_options(self, response: Response, reply: str) -> Prompt:
         _, choices, labels = as_shown(response)
-        lines = [
-            f"{'-' if labels == choices else label + '.'} {quoted(choice)}"
-            for label, choice in zip(labels, choices, strict=True)
-        ]
+        marks = ["-" if labels == choices else f"{label}." for label in labels]
+        lines = map("{} {}".format, marks, map(quoted, choices))
         return prompt(CHOOSES, response.item, "\n".join(lines), reply)
 
     def meanings(self, item: Item, replies: list[str]) -> dict[str, Verdict]:
         """Each distinct reply joins the gold, or else the first earlier reply that says the same."""
-        waiting = {normalise(reply): reply for reply in reversed(replies)}
-        waiting = {key: waiting[key] for key in map(normalise, replies)}
-        verdicts, gold = {}, self.gold(item)
-        template, meaning, other = MATCHES, gold, " or ".join(map(quoted, spellings(item)))
-        while waiting:
-            if meaning is None:
-                meaning = next(iter(waiting))
-                template, other = SAME, quoted(waiting.pop(meaning))
+        waiting: dict[str, str] = {}
+        verdicts = {}
+        for reply in replies:
+            waiting.setdefault(normalise(reply), reply)
+
+        def gather(meaning: str, template: str, other: str) -> None:
+            if waiting.pop(meaning, None):
                 verdicts[meaning] = self.verdict(item, meaning, self.rule)
-            elif meaning == gold and waiting.pop(gold, None):
-                verdicts[gold] = self.verdict(item, gold, "same as the gold")
-            answers = (
-                self.ask([prompt(template, item, other, reply) for reply in waiting.values()])
-                if waiting
-                else []
-            )
-            for key, same in zip(list(waiting), map(decision, answers), strict=True):
-                if same:
+            prompts = [prompt(template, item, other, reply) for reply in waiting.values()]
+            for key, answer in zip(list(waiting), self.ask(prompts) if prompts else (), strict=True):
+                # Only the judge's opening word counts, so nothing that it quotes from a reply can decide.
+                said = DECISION.match(undecorated(own_answer(answer.reply or "")).lower())
+                if not said or said[1] == "yes":
                     verdicts[key] = (
-                        self.verdict(item, meaning, self.rule) if same is True else self.failure(item, same)
+                        self.verdict(item, meaning, self.rule) if said else self.failure(item, answer)
                     )
                     del waiting[key]
-            meaning = None
+
+        if gold := self.gold(item):
+            gather(gold, MATCHES, " or ".join(map(quoted, spellings(item))))
+        while waiting:
+            first = next(iter(waiting))
+            gather(first, SAME, quoted(waiting[first]))
         return verdicts

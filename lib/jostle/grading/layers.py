@@ -31,13 +31,14 @@ def is_denied(text: str, start: int, end: int) -> bool:
 
 def read_text(text: str, reader: Reader, depth: int) -> Reading:
     """Above a `depth` of 0, the text is known to be the answer, as a field is."""
-    if depth < 4 and (field := json_field(text)):
-        return read_text(field[1].strip(), reader, depth + 1)[0], f"JSON field {field[0]}"
-    marks = marked_answers(text)
-    for loosely in (False, True):
+    field = json_field(text) if depth < 4 else None
+    marks = marked_answers(text.rpartition("}")[2] if "}" in text else "") if field else marked_answers(text)
+    for loosely in (False,) if field else (False, True):  # what is announced after JSON corrects it
         for _, rule, span, firm in marks:
-            if (found := reader.stated(span, loosely or firm)) is not None:
+            if (found := reader.stated(span, loosely or (firm and not field))) is not None:
                 return found, rule
+    if field:
+        return read_text(field[1].strip(), reader, depth + 1)[0], f"JSON field {field[0]}"
     if depth and (found := reader.stated(text[:WINDOW], True)) is not None:
         return found, "stated"
     if re.match(r'(?:```\w*\s*)?\{\s*"', text) and "}" not in text[-20:]:

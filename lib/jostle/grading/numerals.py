@@ -34,8 +34,10 @@ RESPELLINGS = {  # each applies only to a text that holds its key
 VULGAR = re.compile("[¼-¾⅐-⅞]")
 CURRENCY = re.compile(r"€|£|¥|₹|USD ?|EUR ?|Rs\.? ?")
 NUMBER = re.compile(
-    r"(?=[-.\d])(?<![A-Za-z\d.])(?P<sign>(?<![)%])(?<!\d )-(?: (?=\d+/))?)?(?:(?P<whole>\d{1,9}) +(?=\d{1,9}/\d))?"
-    r"(?P<digits>\d{1,3}(?:[ ']\d{3}\b)+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)(?: ?/ ?(?P<divisor>\d+(?:\.\d+)?))?"
+    r"(?=[-.\d])(?<![A-Za-z\d.])(?P<sign>(?<![)%])(?<!\d )-(?: (?=\d+/))?)?"
+    r"(?:(?P<whole>\d{1,9}) +(?=\d{1,9}/\d))?"
+    r"(?P<digits>\d{1,3}(?:[ ']\d{3}\b)+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
+    r"(?: ?/ ?(?P<divisor>\d+(?:\.\d+)?))?"
     r"(?:(?:[eE]| ?(?:[×x]|\\times|\\cdot) ?10\^)(?P<exponent>[-+]?\d\d?)\b"
     rf"| ?(?P<power>(?i:{'|'.join(POWERS)}|dozen))(?![a-z/]))?"
 )

@@ -122,11 +122,14 @@ class SeveralReader(ChoiceReader):
 
     def stated(self, text: str, loosely: bool) -> str | None:
         lines = [line.strip(" -•") for line in undecorated(text[:WINDOW]).split("\n\n")[0].split("\n")]
-        heads = [self.exactly(re.sub(r"(?<=\w[.)]) .*", "", line)) for line in [*lines, ""]]
-        found = set(heads[: heads.index(None)] if None in heads else ())  # a list, with a line for each
+        found = set()
+        for line in lines:  # a list, with a line for each
+            if (head := self.exactly(re.sub(r"(?<=\w[.)]) .*", "", line))) is None:
+                break
+            found.add(head)
         if len(found) < 2:
             found = self.listed(first_sentence(re.sub(r"\b(\w)\. (?=[a-z])", r"\1) ", lines[0])))
-        return ",".join(map(str, sorted(filter(lambda each: each is not None, found)))) or None  # type: ignore[type-var]
+        return ",".join(map(str, sorted(found))) or None
 
     def unmarked(self, text: str) -> str | None:
         said = [each for each in sentences(text[-WINDOW:]) if not declines(each)]
@@ -145,8 +148,9 @@ def extract_answer(
     """The index of the choice that a reply gives, or None.
 
     `labels` are the labels shown beside the choices: A, B, C unless stated, and `()` for none.
+    The rules are those of the `choice` grader.
 
-    >>> jostle.extract_answer("Not Rome. I will go with **B**.", ["Rome", "Oslo"])
+    >>> jostle.extract_answer("I think it is **B**.", ["tin", "zinc"])
     1
     """
     labels = [letter(position) for position in range(len(choices))] if labels is None else labels

@@ -9,9 +9,8 @@ from jostle.grading.lexicon import any_of
 from jostle.grading.numerals import NUMBER, bare_number, canonical, in_digits, in_other_languages
 from jostle.grading.structure import ASIDE
 
-UNWORKED = re.compile(
-    r"\\[a-z]{2}|[√π]|0 ?[+×÷^]|(?<!^)[+×÷^] ?\(?0|0:0|0[xy]\b|\b[xyn0] - 0"
-)  # numbers are 0 here
+# Arithmetic or algebra, in a text whose numbers have all been made 0.
+UNWORKED = re.compile(r"\\[a-z]{2}|[√π]|0 ?[+×÷^]|(?<!^)[+×÷^] ?\(?0|0:0|0[xy]\b|\b[xyn0] - 0")
 REMARKS = re.compile(rf" \([^()]*\)|(?<=[\w%])(?:,? (?:{any_of('reason')}|not|i\.e)|, as|;)(?:[^,]|,\d)*")
 EQUALS = re.compile(rf"[=≈]|\\approx|, so |{any_of('equals')}")
 HEDGE = re.compile(rf"-| - |, ?| ?/ ?|(?: [^\W\d]+){{0,2}},? {any_of('or', 'and')} | {any_of('range')} ")
@@ -34,10 +33,12 @@ def main_clause(sentence: str) -> str:
 
 class NumberReader:
     def __init__(self, question: str = "") -> None:
-        self.question = question
+        self.question = question[-WINDOW:]
 
     def in_sentence(self, sentence: str, working: str = "", first: bool = False) -> str | None:
         """The likeliest result among a sentence's numbers. Among equals: the `first`, or none."""
+        if "dozen" in sentence and "many dozen" in self.question:  # then it is the unit
+            sentence = sentence.replace("dozen", "")
         numbers = list(NUMBER.finditer(text := main_clause(sentence)))
         if numbers and UNWORKED.search(NUMBER.sub("0", text)):
             raise Doubt
@@ -45,9 +46,7 @@ class NumberReader:
         numbers = [each for each in numbers if not follows(BOUND, each)]
         for is_likelier in (
             lambda each: f"**{each[0]}" in sentence.replace("$", ""),
-            lambda each: (
-                not re.search(rf"(?<![\d.,]){re.escape(each[0])}(?![.,]?\d)", self.question[-WINDOW:])
-            ),
+            lambda each: each[0] not in re.findall(r"\d+(?:[.,]\d+)*", self.question),
             lambda each: not follows(SETTING, each),
             lambda each: f"= {each[0]}" in working,
             lambda each: follows(RESULT, each),
@@ -55,9 +54,8 @@ class NumberReader:
             numbers = list(filter(is_likelier, numbers)) or numbers if len(numbers) > 1 else numbers
         if not numbers or CUT in text:
             return None
-        rivals = [each for pair in pairs if numbers[0] in pair for each in pair] + numbers[
-            : 1 if first else None
-        ]
+        rivals = [numbers[0], *(each for pair in pairs if numbers[0] in pair for each in pair)]
+        rivals += [] if first else numbers
         return canonical(numbers[0]) if len(set(map(canonical, rivals))) == 1 else Doubt.arise()
 
     def stated(self, text: str, loosely: bool) -> str | None:
@@ -74,13 +72,9 @@ class NumberReader:
     def unmarked(self, text: str) -> str | None:
         """A number that opens the reply by itself; or else that of the last sentence which has one."""
         said = sentences(text if len(text) < 4 * WINDOW else f"{text[:WINDOW]}\n{text[-3 * WINDOW :]}")
-        if (
-            said
-            and len(said[0]) < 40
-            and not re.match(r"\W*1[.)] ", text)
-            and (alone := bare_number(said[0]))
-        ):
-            return alone
+        opening = said[0] if said and not re.match(r"\W*1[.)] ", text) else ""
+        if len(opening.split()) <= (1 if "=" in text else 2) and bare_number(opening):
+            return self.in_sentence(opening)
         for sentence in reversed(said) if CUT not in text else ():
             if declines(sentence):
                 return None

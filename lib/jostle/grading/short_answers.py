@@ -21,9 +21,9 @@ COPULA = re.compile(r" (?:is|are|was|were|ist|est|es)(?: \w+ (?:by|in|on))?:? ")
 NAME = re.compile(r"(?!The )((?:[A-Z]\w+ )+)([a-z]+ .+)")
 REMARK = re.compile(r",? (?:because|since|although|though|not|I think|I believe)\b")
 OR = re.compile(rf"{any_of('or')} \0|\0,? {any_of('or')} (?!so\b)")
-RUN_TOGETHER = re.compile(
-    r"[A-Z1-5](?:(?<=[a-z][A-Z])|(?<=\D[12]\d{3}[1-5])(?=[1-5]{0,2}\.(?!\d)))"
-)  # or a footnote
+# Text that was pasted from a page loses spaces ("byLulu") and keeps footnotes ("in 19731.").
+RUN_TOGETHER = re.compile(r"[A-Z1-5](?:(?<=[a-z][A-Z])|(?<=\D[12]\d{3}[1-5])(?=[1-5]{0,2}\.(?!\d)))")
+SENTENCE_END = re.compile(r"\n|(?<=\w\w[.!?])(?<![A-Z][a-z]\.) +(?=[A-Z])|(?<=\d\.) ")  # not after initials
 ACCENT = re.compile("[\u0300-\u036f]")
 SMALL_WORDS = set(WORDS["small"])
 OPTIONS = (("no", "yes"), ("false", "true"), tuple(ascii_uppercase.lower()))
@@ -73,9 +73,8 @@ def affirms(text: str, spelling: str) -> bool:
     for first in (place for place, word in enumerate(words) if word in (wanted if any_order else wanted[:1])):
         near = words[first : first + len(wanted) + (len(wanted) > 1)]  # one more word may come between
         rest = iter(near)
-        if all(word in (near if any_order else rest) for word in wanted) or (
-            is_name and near[:2] == wanted[::2]
-        ):
+        lacks_middle_name = is_name and near[:2] == wanted[::2]
+        if lacks_middle_name or all(word in (near if any_order else rest) for word in wanted):
             start, end = tokens[first].start(), tokens[first + near.index(wanted[-1])].end()
             before = text[max(0, start - 16) : start]
             hedged = len(text) < 100 and OR.search(f"{before}\0{text[end:]}")
@@ -111,42 +110,46 @@ class TextReader:
         return text
 
     def stated(self, text: str, loosely: bool) -> str | None:
-        sentence = re.split(r"\n|(?<=\w\w[.!?])(?<![A-Z][a-z]\.) +(?=[A-Z])|(?<=\d\.) ", undecorated(text))[0]
+        sentence, *more = SENTENCE_END.split(undecorated(text), maxsplit=1)
         is_remark = sentence[:1].islower() and len(sentence) > 30 and not loosely
-        return None if is_remark or CUT in sentence else self.unmarked(sentence)
+        return (
+            None
+            if is_remark or CUT in sentence or (more and PLEASANTRY.match(sentence))
+            else self.unmarked(sentence)
+        )
 
     def unmarked(self, text: str) -> str | None:
         text = undecorated(text)
         if text.endswith(CUT):  # only a first line that was finished can be trusted
             text = text.partition("\n")[0] if "\n" in text else ""
+        if not re.search(r"\w|^[^.?]+$", text) or not (said := sentences(text)):
+            return None
+        said = [each for each in said if not PLEASANTRY.match(each) and each[-1] not in ":?"] or said[-1:]
         if options := next((each for each in OPTIONS if self.gold in each and len(self.spellings) == 1), ()):
             # Yes, no or a letter can be found in any text, so they are read as options.
             reader = ClassReader(options, ()) if len(options) == 2 else ChoiceReader(options, ascii_uppercase)
-            if (found := reader.unmarked(text)) is not None:
-                return options[int(found)]
-        elif len(text) < 100 and NUMBER.fullmatch(self.gold or "") and (number := bare_number(text)):
+            return options[int(found)] if (found := reader.unmarked(text)) else self.instead(said)
+        if len(text) < 100 and NUMBER.fullmatch(self.gold or "") and (number := bare_number(text)):
             return self.gold if number in map(key_number, self.spellings) else number
-        said = sentences(text)
-        said = [each for each in said if not PLEASANTRY.match(each) and each[-1] not in ":?"] or said
-        if not said or not re.search(r"\w|^[^.?]+$", text):
-            return None
-        # A reply that opens with a name has answered: the gold may come up later only as a remark.
+        return self.gold if self.is_right(self.other_name(said) or text) else self.instead(said)
+
+    def other_name(self, said: list[str]) -> str | None:
+        """The opening, if it answers with another name: the gold may then come up later only as a remark."""
         opening = REMARK.split(said[0])[0]
-        name = self.gist(said[0]) if len(opening) < 50 and opening != text else ""
-        answered = name.istitle() and name.count(" ") < 3 and not self.is_right(name)
-        if not options and self.is_right(opening if answered and normalise(said[-1]) != self.gold else text):
-            return self.gold
+        if len(opening) > 50 or [opening] == said or normalise(said[-1]) == self.gold:
+            return None
+        name = self.gist(said[0])
+        return opening if name.istitle() and name.count(" ") < 3 and not self.is_right(name) else None
+
+    def instead(self, said: list[str]) -> str | None:
+        """The gist of a reply that opens with a short answer; any other reply, whole."""
         gist = self.gist(said[0])
-        if declines(said[0]) or normalise(gist) in WORDS["blank"]:
+        if declines(said[0]) or gist.lower().rstrip(".") in WORDS["blank"]:
             return None
         gist = canonical_text(gist if len(said) == 1 or gist.count(" ") < 4 else " ".join(said))
-        return normalise(text) if gist == self.gold else gist or None
+        return f"not {gist}" if gist == self.gold else gist or None
 
 
 def extract_text(reply: str) -> str | None:
-    """A reply's short free-form answer, normalised, or None.
-
-    >>> extract_text("Thanks for asking! It is **Sydney**.")
-    'sydney'
-    """
+    """A reply's short free-form answer, normalised, or None."""
     return read_reply(reply, TextReader())[0]

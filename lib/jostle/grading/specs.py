@@ -1,5 +1,6 @@
 """From the name of a grader to the grader."""
 
+import math
 import os
 import pkgutil
 import re
@@ -19,6 +20,7 @@ from jostle.grading.verdicts import OPTION_READERS, Grader, spellings
 
 Spec = str | Callable[..., Any]
 KINDS = ("auto", "choice", "class", "several", "number", "text")
+MAX_REPEATS = 10**6  # compiling a pattern writes its repeats out, and has no time limit
 WITH_ARGUMENT = {"json": "json:FIELD", "regex": "regex:PATTERN", "judge": "judge:MODEL"}
 
 
@@ -51,8 +53,10 @@ def finder(spec: Spec) -> tuple[str, Callable[[Response], Any]] | None:
     if name == "json":
         return f"JSON field {argument}", partial(field_value, argument)
     if name == "regex":
+        if math.prod(int(count) or 1 for count in re.findall(r"\{(\d{1,12})", argument)) > MAX_REPEATS:
+            raise JostleError(f"the counts in the grader's pattern multiply to more than {MAX_REPEATS:,}")
         try:
-            return "pattern", partial(last_match, regex.compile(argument))
+            return "pattern", partial(last_match, regex.compile(argument), [])
         except (regex.error, RecursionError, ValueError) as error:
             raise JostleError(f"the grader's pattern {argument!r} is malformed: {one_line(error)}") from error
     if name in KINDS or not re.fullmatch(r"[\w.]+:[\w.]+", spec):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jostle.grading.cleaning import CUT, WINDOW
 from jostle.grading.lexicon import WORDS, any_of
 
-KEY = re.compile(r"""["'“{](?:(?<!\{)([\w -]{1,40})["'”]|(?<=\{)\s*(\w{2,40}))\s*:\s*""")
+KEY = re.compile(r"""["'“{](?:(?<!\{)([\w -]{1,40})["'”]|(?<=\{)(?<!\w\{)\s*(\w{2,40}))\s*:\s*""")
 VALUE = re.compile(
     r"""["“](.*?)(?<!\\)["”](?= *(?:[,}\n`\ue000]|$))|'(.*?)'(?= *(?:[,}\n]|$))"""
     r"""|["']?((?:[^\n,}]|,(?=\d))*)""",
@@ -52,12 +52,10 @@ def bracketed(text: str) -> str:
 
 def json_value(text: str) -> str:
     if text.startswith(("{", "[")):
-        return bracketed(text).join("{}" if text[0] == "{" else ("", ""))
-    value = "".join(VALUE.findall(text[: 4 * WINDOW])[0])
+        return f"{{{bracketed(text)}}}" if text[0] == "{" else bracketed(text)
+    value = "" if text.startswith("null") else "".join(VALUE.findall(text[: 4 * WINDOW])[0])
     value = ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if m[1][1:] else m[1].replace("n", "\n"), value)
-    return (
-        "" if text.startswith("null") else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
+    return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins an emoji's halves
 
 
 def json_field(text: str, names: Sequence[str] = ()) -> tuple[str, str] | None:
@@ -92,12 +90,9 @@ def announcements(text: str) -> Iterator[Mark]:
             needs_own_line = word in WORDS["heading"] or link[0].lstrip("*_ ").startswith(("\n", "-"))
             if needs_own_line and not (link["colon"] and re.fullmatch(r"(?i)\W*(?:final )?", before)):
                 continue
-            is_aside = (answered or "would" in link[0]) and (
-                ASIDE.search(before) or before.startswith("For ")
-            )
-            if (link["colon"] or not (is_aside or REMARK.match(text, start))) and not NOT_OURS.search(
-                before[-20:]
-            ):
+            is_aside = ASIDE.search(before) or before.startswith("For ")
+            is_remark = (is_aside and (answered or "would" in link[0])) or REMARK.match(text, start)
+            if (link["colon"] or not is_remark) and not NOT_OURS.search(before[-20:]):
                 answered = True
                 yield Mark(start, "announced", text[start : start + WINDOW], bool(link["colon"]))
 

@@ -67,9 +67,8 @@ class Grader:
             return self.nothing(response, "truncated") if after_thinking(answer.reply or "") is None else None
         order, _, labels = as_shown(response)
         shown = np.asarray(answer.logprobs, dtype=np.float32)[order]  # a tie goes to the first shown
-        shown[
-            [label in labels[:place] for place, label in enumerate(labels)]
-        ] = -np.inf  # one text, one chance
+        repeated = [label in labels[:place] for place, label in enumerate(labels)]
+        shown[repeated] = -np.inf  # one text, one chance
         if not np.isfinite(shown.max()):
             return self.nothing(response)
         return self.options(response, [draw(shown, response.temperature, response.seed)], "scores")
@@ -79,10 +78,8 @@ class Grader:
         return Verdict("truncated" if response.answer.cut_off else status, correct=correct)
 
     def verdict(self, item: Item, prediction: str, rule: str | None, label: str | None = None) -> Verdict:
-        gold = self.gold(item)
-        return Verdict(
-            "ok", prediction, None if gold is None else prediction == gold, rule, label or prediction
-        )
+        correct = prediction == self.gold(item) if item.golds else None
+        return Verdict("ok", prediction, correct, rule, label or prediction)
 
     def options(self, response: Response, positions: Sequence[int], rule: str | None) -> Verdict:
         order, _, labels = as_shown(response)
@@ -103,11 +100,11 @@ class Grader:
         """Read the reply, or the `part` of it that `rule` has found to be the answer."""
         item, reply = response.item, (response.answer.reply or "") if part is None else part
         cut_off = response.answer.cut_off and part is None
-        if self.kind == "open":
+        if self.kind != "open":
+            found, own_rule = read_reply(reply, self.reader(response), cut_off, part is not None)
+        else:
             text = own_answer(reply)
             found, own_rule = None if cut_off or is_refusal(text) else canonical_text(text), "whole reply"
-        else:
-            found, own_rule = read_reply(reply, self.reader(response), cut_off, part is not None)
         if not found or (cut_off and response.step_by_step and own_rule == "unmarked"):
             return self.nothing(response)
         if item.choices:
