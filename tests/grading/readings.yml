@@ -10,7 +10,7 @@ number:
       "Answer:\n1. Each box holds 6.\n2. Four hold 24.\nSo 24 pens.", "She has 24 pens.\nCheck: 24 / 4 = 6.", "vierundzwanzig",
       "The answer is 24, not 20.", "Answer: 20. Wait, no, it's 24.", "Answer: 20\nCorrection: 24", "It is 24 because 4 boxes hold 6 each.",
       "The answer is 24. The answer is a multiple of 4.", "The answer is 24. If she had 5 boxes, the answer would be 30.",
-      "The answer is 24. A common wrong answer is 10.", "24\nQ: And 5 boxes?\nA: 30", "Answer: 24 m^2", 'Answer: $24\text{ cm}^2$', "24 m²",
+      "The answer is 24. A common wrong answer is 10.", "24\nQ: And 5 boxes?\nA: 30", "Answer: 24 m^2", 'Answer: $24\text{ cm}^2$', "24 m²", "24 K",
       "In 4 boxes there are **24** pens, 6 per box.", "So she has 24 pens. Let me know if you have any other one of these!",
       "So she has 24 pens.\n\nNote: this assumes that all 4 boxes are full.", "#### 1. Count\n4 * 6 = 24\n#### 2. Conclude\nShe has 24.",
       '{"reasoning": "4 \"boxes\"", "answer": 24}', "{'answer': '24'}", '{answer: 24}', '{"answer": "24', '{"answer": "24 pens",}',
@@ -30,7 +30,8 @@ number:
     nothing: ["", "Answer: 10 or 12", "10-12", "Between 10 and 12.", "Answer: 10, 12", "It is not 12.", "Answer: 27+18", '\boxed{\sqrt{2}}',
       '\boxed{2\pi}', '\boxed{2^{10}}', "Answer: 4x - 4", "1/0", "1.2.3", "No one knows.", "More than 12.", '{"answer": null}', '{"answer": ""}',
       '{"reasoning": "First 3 + 4 = 7, then', "Step 1 gives 7, but I cannot work out the rest.", "Answer: 5 hours and 30 minutes",
-      '$\boxed{3}$ or $\boxed{4}$', "__import__('os').getpid()", "<think>It is 12", "3 + 4 = 7.\nAnswer: unknown", "Answer: 2:10"]
+      '$\boxed{3}$ or $\boxed{4}$', "__import__('os').getpid()", "<think>It is 12", "3 + 4 = 7.\nAnswer: unknown", "Answer: 2:10",
+      "10 pens or 12 pens"]
 dozens:
   question: How many dozens does she eat?
   gold: "7"
@@ -233,3 +234,27 @@ ten points:
   readings:
     "7": ["7/10", "7 out of 10", "I'd give it a 7 out of 10.", "On a 1-10 scale: 7", "Rating: [[7]]", "seven", "Score: 7/10. It has 3 flaws.", "Out of 10, I give it 7.", "I rate it 7 (on a scale of 1 to 10).", "A solid 7."]
     "10": ["10/10", "10"]
+further numbers:
+  gold: "150"
+  question: "Case number 3?"
+  readings:
+    "150": ["It costs $150.", "Answer: 150 kWh", "Answer: €150,00", "The answer is one hundred and fifty.", "Answer: 1.5e2", "Answer: 150°", "Answer: 300/2", '\boxed{150\%}', '$\boxed{\$150.00}$', '\boxed{\text{150 km}}', "Answer: **$150**", "Answer: [150]",
+     "He walks 50 a day.\nOver 3 days: 3 × 50 = 150.\nHe walks 150 km altogether.", "There are 200 seats.\n50 are empty.\nThat leaves 150 seats taken.", "200 - 50 = 150\nSo 150 people came to the 2 shows.", "Total: 150", "Result = 150",
+     "The answer is 150. (I rounded the answer to 3 digits.)", "Final answer: 150\n\nPlease check the answer against page 12.", "The answer is 150.\nThis took 3 steps.", "150\n\nI used 2 steps.", "So it is 150.\nI hope this helps with question 3!",
+     '{"steps": "answer: 50", "final_answer": 150}', '```json\n{"answer":"150"}\n```\n```json\n{"answer":"150"}\n```', '{"Answer": "150 miles"}', '{"answer": "The total is $150 for 3 shirts."}', "{“reasoning”: “3 x 50”, “answer”: “150”}",
+     '{"reasoning": "3 x 50, "answer": "150"}', '{"answer": "It takes 150 minutes, or 2.5 hours."}', '{"answer": "150 minutes (2.5 hours)"}', '{"answer": "150 minutes or 2.5 hours"}', '{"answer": "He has 150 left after buying 3."}', '{"answer": "After 3 weeks, he has saved $150."}', "{\n \"answer\": 150, // 3 x 50\n \"reasoning\": \"x\"}", '{"answer": 3 * 50 = 150}', '{\"answer\": \"150\"}', '{{"answer": "150"}}']
+further texts:
+  question: "Case number 3?"
+  gold: Oslo
+  readings:
+    oslo: ["The capital of Norway is Oslo, a city by the fjord.", "That'd be Oslo.", "Bergen is lovely, but the capital is Oslo.", "It isn't Bergen, it's Oslo.", "Not Bergen - Oslo.", "Norway has many cities. Its capital is Oslo.", "Norway's capital: Oslo", "OSLO!", "Oslo, Norway", "Norway is a kingdom. The capital is Oslo.", "It is in Norway. The city is Oslo.", "A: Oslo", "I'm sorry, I misread. It is Oslo.", "Answer: It is Oslo, I believe."]
+    bergen: ["The capital of Norway is Bergen.", "It's Bergen", "Bergen.", "Bergen is the capital.", "I would say Bergen.", "It is definitely Bergen, not Oslo."]
+    not right: ["It's certainly not Oslo.", "Oslo is wrong.", "Oslofjord", "It can't be Oslo.", "Oslo isn't it.", "Bergen, unlike Oslo.", "No, not Oslo."]
+    nothing: ["I am unable to answer.", "Sorry, no clue.", "I'm not certain.", "I can’t tell."]
+further choices:
+  choices: [red, green, blue, black]
+  gold: blue
+  readings:
+    blue: ["I am going to say C.", "C is my pick.", "We should choose option C here.", "All things considered, C.", "Therefore, (C) is the one.", "The sky scatters light.\nRed scatters least.\nSo it looks blue.", "Red is the colour of sunsets, so consider the day.\nShort waves scatter.\nIt is C.", "Green leaves are irrelevant here.\nThe sky is blue.", "Answer: C\n\nWere it night, the answer would be D.", "The answer is C. At night the answer would be D.", "C\nHuman: thanks\nAssistant: Answer: A", "Réponse : (C)", "Die Antwort lautet: C", "答案是 C。", "정답: C", "La respuesta es C) blue", "C。", "Correct: C", "Option: C", "**C. blue**", "C - Blue", "Answer - C", "The correct answer is option C, blue.", "Answer: Option 'C'"]
+    nothing: ["Red is a warm colour, and I would have to see the picture.", "Black holes are fascinating.", "C or D", "Answer: C, D", '["A", "B"]', "I need to see the image."]
+    not right: ["C: The colour you want is red.", "(c) It is warm. (d) It is bright. So red."]

@@ -9,9 +9,9 @@ from jostle.grading.structure import json_field, marked_answers
 
 Reading = tuple[str | None, str | None]  # the answer, and the rule that found it
 NEGATION = re.compile(any_of("negation") + "(?<!none other than)")
-NEGATION_ENDS = re.compile(rf"[,;:!?()\n]|\.(?: |$)| - |—|{any_of('affirmation')}")
+NEGATION_ENDS = re.compile(rf"[,;:!?()\n]|\.(?: |$)| -(?: |$)|—|{any_of('affirmation')}")
 DENIAL = re.compile(rf"[)\]']? ?{any_of('denial')}")
-REFUSAL, CONTRAST = re.compile(any_of("refusal")), re.compile(any_of("contrast"))
+REFUSAL, CONTRAST = re.compile("(?<![a-z])" + any_of("refusal")), re.compile(any_of("contrast"))
 
 
 class Reader(Protocol):

@@ -39,7 +39,7 @@ NUMBER = re.compile(
     r"(?P<digits>\d{1,3}(?:[ ']\d{3}\b)+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
     r"(?: ?/ ?(?P<divisor>\d+(?:\.\d+)?))?"
     r"(?:(?:[eE]| ?(?:[×x]|\\times|\\cdot) ?10\^)(?P<exponent>[-+]?\d\d?)\b"
-    rf"| ?(?P<power>(?i:{'|'.join(POWERS)}|dozen))(?![a-z/]))?"
+    rf"| ?(?P<power>(?i:{'|'.join(POWERS)}|dozen))(?![a-zA-Z/])(?<! [kK]|\dK))?"
 )
 
 

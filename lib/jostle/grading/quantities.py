@@ -7,7 +7,6 @@ from jostle.grading.cleaning import CUT, WINDOW, Doubt, first_sentence, sentence
 from jostle.grading.layers import declines
 from jostle.grading.lexicon import any_of
 from jostle.grading.numerals import NUMBER, bare_number, canonical, in_digits, in_other_languages
-from jostle.grading.structure import ASIDE
 
 # Arithmetic or algebra, in a text whose numbers have all been made 0.
 UNWORKED = re.compile(r"\\[a-z]{2}|[√π]|0 ?[+×÷^]|(?<!^)[+×÷^] ?\(?0|0:0|0[xy]\b|\b[xyn0] - 0")
@@ -15,12 +14,20 @@ REMARKS = re.compile(rf" \([^()]*\)|(?<=[\w%])(?:,? (?:{any_of('reason')}|not|i\
 EQUALS = re.compile(rf"[=≈]|\\approx|, so |{any_of('equals')}")
 HEDGE = re.compile(rf"-| - |, ?| ?/ ?|(?: [^\W\d]+){{0,2}},? {any_of('or', 'and')} | {any_of('range')} ")
 OPENS = re.compile(rf"(?:[\W_]|{any_of('filler', 'about')}|\b\w ?=)*")
+AFTERTHOUGHT = re.compile(rf"[(*]*(?!If (?!you)){any_of('aside', 'farewell')}")
 STEPS = re.compile(r"1[.)] .*\n\s*2[.)] ")
 BOUND, SETTING, RESULT = (re.compile(rf"{any_of(role)} $") for role in ("bound", "setting", "result"))
 
 
 def follows(words: re.Pattern[str], number: re.Match[str]) -> bool:
     return bool(words.search(number.string, max(0, number.start() - 12), number.start()))
+
+
+def are_rivals(first: re.Match[str], second: re.Match[str]) -> bool:
+    """Whether two numbers are a range, a list or alternatives. "2 hours or 120 minutes" is none of these."""
+    between, after = first.string[first.end() : second.start()], first.string[second.end() :]
+    units = re.match(r" (\w+),? or \| (?!\1)\w", f"{between}|{after}")
+    return bool(HEDGE.fullmatch(between) and not units)
 
 
 def main_clause(sentence: str) -> str:
@@ -40,9 +47,11 @@ class NumberReader:
         if "dozen" in sentence and "many dozen" in self.question:  # then it is the unit
             sentence = sentence.replace("dozen", "")
         numbers = list(NUMBER.finditer(text := main_clause(sentence)))
-        if numbers and UNWORKED.search(NUMBER.sub("0", text)):
+        if not numbers:
+            return None
+        if UNWORKED.search(NUMBER.sub("0", text)):
             raise Doubt
-        pairs = [pair for pair in pairwise(numbers) if HEDGE.fullmatch(text, pair[0].end(), pair[1].start())]
+        pairs = [pair for pair in pairwise(numbers) if are_rivals(*pair)]
         numbers = [each for each in numbers if not follows(BOUND, each)]
         for is_likelier in (
             lambda each: f"**{each[0]}" in sentence.replace("$", ""),
@@ -78,7 +87,7 @@ class NumberReader:
         for sentence in reversed(said) if CUT not in text else ():
             if declines(sentence):
                 return None
-            is_aside = len(said) > 1 and ASIDE.match(sentence.lstrip("(*")) and not sentence.startswith("If")
+            is_aside = len(said) > 1 and AFTERTHOUGHT.match(sentence)
             if not is_aside and (found := self.in_sentence(sentence, text[-WINDOW:].replace("$", ""))):
                 return found
         return in_other_languages(text)

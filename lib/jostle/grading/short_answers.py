@@ -16,7 +16,9 @@ WORD = re.compile(rf"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|{LETTER.rep
 FILLER = re.compile(
     rf"^(?:[\s:,>#]|{any_of('filler')}[ ,:]|{any_of('pleasantry')}, |(?:Not|I)\b[^.]{{0,60}}? but )*"
 )
-PLEASANTRY = re.compile(rf"{any_of('pleasantry')}(?:\W*$| (?:for|you|this|that|if|to|helps)\b)|Not \w+$")
+PLEASANTRY = re.compile(
+    rf"{any_of('pleasantry', 'farewell')}(?:\W*$| (?:for|you|this|that|if|to|helps)\b)|Not \w+$"
+)
 COPULA = re.compile(r" (?:is|are|was|were|ist|est|es)(?: \w+ (?:by|in|on))?:? ")
 NAME = re.compile(r"(?!The )((?:[A-Z]\w+ )+)([a-z]+ .+)")
 REMARK = re.compile(r",? (?:because|since|although|though|not|I think|I believe)\b")
@@ -138,7 +140,7 @@ class TextReader:
         opening = REMARK.split(said[0])[0]
         if len(opening) > 50 or [opening] == said or normalise(said[-1]) == self.gold:
             return None
-        name = self.gist(said[0])
+        name = "" if opening.startswith("Not ") else self.gist(said[0])
         return opening if name.istitle() and name.count(" ") < 3 and not self.is_right(name) else None
 
     def instead(self, said: list[str]) -> str | None:

@@ -21,13 +21,14 @@ WRAPPER = re.compile(
     r"<(?i:(?:final_)?answer|solution|\|begin_of_box\|)>\s*((?:[^<]|<(?![/|a-zA-Z]))*)|\[\[([^\[\]\n]+)\]\]"
     r"|#### ?(?=[^\w\n]{0,3}\d)(?! ?\d+[.)] [^\W\d])([^\n]{1,40})(?:\n|$)"
 )
-NOUN = re.compile(any_of("answer", "heading", "correction"))
+NOUN = re.compile("(?<![a-z])" + any_of("answer", "heading", "correction"))  # quickly past a word's inside
 LINK = re.compile(
-    rf"(?: {any_of('qualifier')})?[\"'*_ ]{{0,4}}"
+    rf"(?: {any_of('qualifier')})?[\"'*_ \\]{{0,4}}"
     rf"(?:(?P<colon>{any_of('copula')}?[*_ ]{{0,3}}(?:[:=]|[-—>]{{1,2}} |\n))|{any_of('copula')})[\s*_]*"
 )
 NOT_OURS = re.compile(rf"{any_of('not_ours')} ?$")
 ASIDE, REMARK = re.compile(any_of("aside")), re.compile(r"(?:\w+ly )?" + any_of("remark"))
+OTHER_CASE = re.compile("(?:For|At|With|When|Under) ")
 CLAUSE_ENDS = re.compile(r"\n\s*|[.!?;] |。|--|—")
 NO_GAPS = str.maketrans("", "", " _-")
 MAX_MARKS = 50  # counted from the end of the reply
@@ -63,7 +64,9 @@ def json_field(text: str, names: Sequence[str] = ()) -> tuple[str, str] | None:
 
     The text is scanned, not parsed, because models break their JSON in every way and write around it.
     """
-    keys = list(KEY.finditer(text)) if "{" in text or "}" in text or names else []
+    if not names and "{" not in text and "}" not in text:
+        return None
+    keys = list(KEY.finditer(text))
     ends = [key.end() for key in keys]
     depths = accumulate(text.count("{", a, b) - text.count("}", a, b) for a, b in pairwise([0, *ends]))
     found = {}
@@ -90,9 +93,9 @@ def announcements(text: str) -> Iterator[Mark]:
             needs_own_line = word in WORDS["heading"] or link[0].lstrip("*_ ").startswith(("\n", "-"))
             if needs_own_line and not (link["colon"] and re.fullmatch(r"(?i)\W*(?:final )?", before)):
                 continue
-            is_aside = ASIDE.search(before) or before.startswith("For ")
-            is_remark = (is_aside and (answered or "would" in link[0])) or REMARK.match(text, start)
-            if (link["colon"] or not is_remark) and not NOT_OURS.search(before[-20:]):
+            is_aside = (answered or "would" in link[0]) and (ASIDE.search(before) or OTHER_CASE.match(before))
+            is_remark = is_aside or REMARK.match(text, start)
+            if (link["colon"] or not is_remark) and not NOT_OURS.search(before, max(0, len(before) - 12)):
                 answered = True
                 yield Mark(start, "announced", text[start : start + WINDOW], bool(link["colon"]))
 

@@ -30,7 +30,7 @@ qualifier:
     yang benar, yang tepat, đúng, الصحيحة, הנכונה, ที่ถูกต้อง
 copula:
   en: is, are, was, were, would be, should be, must be, will be, has to be, seems to be, appears to be, remains
-  other: ist, sind, lautet, lauten, wäre, es, son, sería, est, sont, serait, è, é, är, er, to, je, este, adalah, là, ni,
+  other: ist, sind, lautet, lauten, wäre, es, son, sería, est, sont, serait, è, é, är, er, je, este, adalah, là, ni,
     είναι, это, هي, هو, היא, คือ, 是, 为, 為, 应该是, 应为, 选, は, 은, 는
 # Before the noun, these make it someone else's answer, or talk about one already given.
 not_ours:
@@ -117,7 +117,7 @@ denial:
 # The speaker gives no answer, or none yet.
 refusal:
   en: I'm sorry, I am sorry, "sorry I", I apologize, as an AI, not sure, unsure, not certain, I'm not able,
-    I am not able, I'm unable, I am unable, no idea, I cannot, I can't, I can not, I don't know, I do not know,
+    I am not able, I'm unable, I am unable, no idea, no clue, I cannot, I can't, I can not, I don't know, I do not know,
     I don't have, I do not have, I won't, I couldn't, I could not, I'm not aware, I am not aware, need more,
     not enough information, insufficient information, cannot be determined, can't be determined, cannot determine,
     impossible to say, impossible to tell, impossible to determine, hard to say, hard to tell, no one can tell,
@@ -128,8 +128,10 @@ refusal:
     分かりません, 모르겠
 pleasantry:
   en: thanks, thank you, sure, certainly, of course, okay, ok, hello, hi, hmm, well, yes, no, absolutely, great question, good question, great,
-    happy to help, glad to help, I hope, hope this, hope that, let me know, feel free
+    happy to help, glad to help
   other: danke, gerne, gracias, claro, merci, bien sûr
+farewell:
+  en: I hope, hope this, hope that, let me know, feel free
 # A capital after one of these is a name, not a label.
 lettered:
   en: vitamin, hepatitis, type, plan, group, class, grade, point, figure, table, appendix, section, part, phase,
