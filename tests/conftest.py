@@ -1,4 +1,8 @@
+import json
+import logging
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -39,3 +43,38 @@ def empty_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("JOSTLE_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def warnings_reach_pytest(monkeypatch):
+    monkeypatch.setattr(logging.getLogger("jostle"), "propagate", True)
+
+
+@pytest.fixture
+def chat_server():
+    """Answers `reply(last message)`, or a 400 where that is None, and keeps each request's body in `seen`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.server.seen.append(body)
+            rejected = self.server.rejects in body
+            reply = None if rejected else self.server.reply(body["messages"][-1]["content"])
+            message = reply if isinstance(reply, dict) else {"content": reply}
+            answer = {"choices": [{"message": message, "finish_reason": "stop"}]}
+            answer["usage"] = {"prompt_tokens": 50, "completion_tokens": 2, "total_tokens": 52}
+            self.send_response(400 if reply is None else 200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            refusal = {"error": {"message": f"Unsupported: {self.server.rejects}" if rejected else "flagged"}}
+            self.wfile.write(json.dumps(refusal if reply is None else answer).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.reply, server.seen = f"http://127.0.0.1:{server.server_port}/v1", lambda _: "A", []
+        server.rejects = None  # a parameter
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()

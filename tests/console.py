@@ -5,12 +5,14 @@ import logging
 import re
 import shlex
 import sys
+from collections import namedtuple
 from contextlib import redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
 from jostle.cli import main
 
 ASK_STATUS = "echo $?"
+Done = namedtuple("Done", "returncode stdout stderr")
 
 
 def command(*words):
@@ -25,8 +27,8 @@ def command(*words):
         try:
             main()
         except SystemExit as stop:
-            return stop.code or 0, out.getvalue(), err.getvalue()
-    return 0, out.getvalue(), err.getvalue()
+            return Done(stop.code or 0, out.getvalue(), err.getvalue())
+    return Done(0, out.getvalue(), err.getvalue())
 
 
 def steps(block):

@@ -14,7 +14,7 @@ import jostle
 from console import replay
 from jostle.inference.spec import ModelSpec
 from jostle.perturbation.design import SCHEMA
-from jostle.running.study import DatasetSpec
+from jostle.running.datasets import DatasetSpec
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]

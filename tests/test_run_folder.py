@@ -1,22 +1,18 @@
 """A run folder never misleads, and never harms a file. The models here are scripts."""
 
 import json
-import logging
 import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import jostle
+from console import command
 from jostle import JostleError
-from jostle.cli import app
 from jostle.core.progress import PlainText, progress
 from jostle.notebooks import headless
 
@@ -44,44 +40,10 @@ def study(*functions, **more):
     return {"models": models, "datasets": "facts", "n_items": 12, "design": design, "mode": "generate"} | more
 
 
-def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)))
-
-
 def contents(folder):
     return {
         path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "manifest.json"
     }
-
-
-@pytest.fixture(autouse=True)
-def warnings_reach_pytest(monkeypatch):
-    monkeypatch.setattr(logging.getLogger("jostle"), "propagate", True)
-
-
-@pytest.fixture
-def server():
-    """Answers `server.reply(prompt)`, or a 400 where that is None."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            reply = self.server.reply(body["messages"][-1]["content"])
-            choice = {"message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
-            self.send_response(400 if reply is None else 200)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            refusal = {"error": {"message": "this prompt was flagged"}}
-            self.wfile.write(json.dumps(refusal if reply is None else {"choices": [choice]}).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.url, running.reply = f"http://127.0.0.1:{running.server_port}/v1", lambda prompt: "A"
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
-        yield running
-        running.shutdown()
 
 
 @pytest.mark.parametrize("how", ["stopped", "deleted", "only", "deleted from format 1"])
@@ -100,7 +62,7 @@ def test_a_missing_part_fails_the_check_and_is_said_first(tmp_path, how):
         next(out.glob("predictions/*sums*")).unlink()
         missing = "google/flan-t5-small on sums"
     checked = command("check", out, "--max-lost", 1)
-    assert checked.exit_code == 1
+    assert checked.returncode == 1
     assert f"FAIL  {missing}: missing items" in checked.stdout
     assert command("summary", out).stdout.startswith(f"Incomplete: {missing}: all results are missing")
     if how == "stopped":
@@ -118,38 +80,38 @@ def test_the_committed_runs_are_complete():
 
 
 @pytest.mark.parametrize(("n_lost", "status"), [(20, 1), (1, 0)])
-def test_items_lost_to_errors_make_a_run_incomplete(tmp_path, server, n_lost, status):
+def test_items_lost_to_errors_make_a_run_incomplete(tmp_path, chat_server, n_lost, status):
     tickets = jostle.items(TICKETS)
     gold, lost = dict(zip(tickets.text, tickets.gold, strict=True)), list(tickets.text[-n_lost:])
-    server.reply = lambda p: (
+    chat_server.reply = lambda p: (
         None if any(t in p for t in lost) else next((gold[t] for t in gold if t in p), "repair")
     )
-    source = {"models": [{"name": "m", "url": server.url}], "datasets": str(TICKETS), "mode": "generate"}
+    source = {"models": [{"name": "m", "url": chat_server.url}], "datasets": str(TICKETS), "mode": "generate"}
     (tmp_path / "study.yml").write_text(json.dumps(source | {"design": [{}]}))
     ran = command("run", tmp_path / "study.yml", "--out", tmp_path / "run", "--no-report")
     checked = command("check", tmp_path / "run")
-    assert (ran.exit_code, checked.exit_code) == (status, status)
+    assert (ran.returncode, checked.returncode) == (status, status)
     assert all(f"{n_lost} of 32 items were lost" in done.stdout for done in (ran, checked))
-    assert command("check", tmp_path / "run", "--max-lost", 0).exit_code == 1
+    assert command("check", tmp_path / "run", "--max-lost", 0).returncode == 1
 
 
-def test_an_audit_that_loses_its_items_exits_with_1(tmp_path, server):
-    server.reply = lambda prompt: None if "charged" in prompt else "billing"
+def test_an_audit_that_loses_its_items_exits_with_1(tmp_path, chat_server):
+    chat_server.reply = lambda prompt: None if "charged" in prompt else "billing"
     (tmp_path / "few.csv").write_text("text,label\nI was charged twice,billing\nIt broke,repair\n")
-    flags = ["--model", f"{server.url}#m", "--data", tmp_path / "few.csv", "--no-report"]
+    flags = ["--model", f"{chat_server.url}#m", "--data", tmp_path / "few.csv", "--no-report"]
     done = command("audit", *flags, "--out", tmp_path / "run")
-    assert (done.exit_code, "1 of 2 items were lost" in done.stdout) == (1, True)
+    assert (done.returncode, "1 of 2 items were lost" in done.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("out", ["same", "another"])
-def test_reusing_a_servers_answers_is_said(tmp_path, server, caplog, out):
+def test_reusing_a_servers_answers_is_said(tmp_path, chat_server, caplog, out):
     def run(folder, **more):
         caplog.clear()
-        asked = study(models=[{"name": "m", "url": server.url} | more], n_items=2)
+        asked = study(models=[{"name": "m", "url": chat_server.url} | more], n_items=2)
         return set(jostle.run(asked, tmp_path / folder, report=False).reply), "--revision" in caplog.text
 
     assert run("same") == ({"A"}, False)
-    server.reply = lambda prompt: "B"
+    chat_server.reply = lambda prompt: "B"
     assert run(out) == ({"A"}, True)
     assert run(out, revision="2") == ({"B"}, False)
 

@@ -7,11 +7,12 @@ from .reporting.checks import check
 from .reporting.headline import summary
 from .reporting.report_files import report
 from .running.pipeline import dry_run, prompts, run
+from .running.regrading import regrade
 from .running.study import Study
 from .running.study_file import load_study
 from .sampling.sample import items
 
 __all__ = [
     "Item", "JostleError", "Study", "audit", "check", "dry_run", "extract_answer", "items",
-    "load_predictions", "load_study", "prompts", "report", "run", "summary",
+    "load_predictions", "load_study", "prompts", "regrade", "report", "run", "summary",
 ]  # fmt: skip

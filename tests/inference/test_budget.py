@@ -10,9 +10,10 @@ import pytest
 from stand_in import asking, completion, error, number
 
 from jostle import JostleError
+from jostle.core.errors import LimitReached
 from jostle.core.types import Answer
 from jostle.inference.backend import Request, Sampling
-from jostle.inference.budget import Budget, LimitReached, estimate
+from jostle.inference.budget import Budget, estimate
 from jostle.inference.cache import Cache
 from jostle.inference.models import resolve
 from jostle.inference.runner import Runner
@@ -37,9 +38,10 @@ def test_a_bad_limit_is_named(limits, flag):
 
 def test_a_stopped_run_has_the_first_requests_and_resumes(server):
     requests = asking(30)
-    with pytest.raises(LimitReached, match="--max-calls 13") as stopped:
+    with pytest.raises(LimitReached, match="--max-calls 13"):
         server.ask(requests, Budget(13), concurrency=64)
-    assert stopped.value.answers.keys() == {request.key for request in requests[:13]}
+    with server.runner(Budget(0)) as runner:
+        assert len(runner.answers({request.key: request for request in requests[:13]})) == 13
     with server.runner(Budget(17)) as runner:
         for _ in range(2):
             runner.answers({request.key: request for request in requests})
@@ -98,11 +100,9 @@ def test_a_function_is_asked_only_what_is_covered(limits):
     asked, requests = [], asking(20)
     spec = ModelSpec.parse(lambda prompts: asked.extend(prompts) or prompts)
     runner = Runner(resolve(spec, SimpleNamespace(mode="generate", chat=None)), Budget(**limits))
-    with pytest.raises(LimitReached) as stopped:
+    with pytest.raises(LimitReached):
         runner.answers({request.key: request for request in requests})
-    assert (
-        asked == [answer.reply for answer in stopped.value.answers.values()] == [r.text for r in requests[:5]]
-    )
+    assert asked == [request.text for request in requests[:5]]
 
 
 def test_an_estimate_is_exact_given_ids():

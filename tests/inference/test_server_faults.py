@@ -11,8 +11,8 @@ from stand_in import KEY, StandIn, asking, completion, error, number
 
 import jostle
 from jostle import JostleError
-from jostle.auditing.model_names import model_spec
 from jostle.inference.backend import Request, Sampling
+from jostle.inference.naming import model_spec
 from jostle.inference.spec import ModelSpec, check_engine
 
 

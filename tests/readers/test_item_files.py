@@ -286,6 +286,7 @@ def test_hub_data_sets(mirror):
 def test_a_file_that_is_not_unicode_gets_a_warning_however_late_it_shows(read, caplog):
     text = "question\n" + "x" * 300_000 + "\ncafé\n"
     assert read(text).items[1].text == "café"
+    assert read("question\nplain\n").items[0].text == "plain"
     assert not caplog.text
     assert read(text.encode("cp1252")).items[1].text == "café"
     assert "not Unicode; read as Windows-1252, which --encoding overrides" in caplog.text

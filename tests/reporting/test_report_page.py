@@ -234,7 +234,7 @@ def test_a_run_says_what_it_shook_and_what_it_missed(run_folder):
         "typos, share 0.5. Swap two neighbouring inner letters",
         "model-written",
         "order of the options | original | rotated by 1",
-        "Not varied by jostle: wording of the question; number of demonstrations; irrelevant context;",
+        "Not varied by jostle: wording of the question; number of demonstrations;",
     ]:
         assert sentence in text
     assert str(run_folder) not in text

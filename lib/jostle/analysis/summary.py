@@ -8,16 +8,18 @@ import pandas as pd
 
 from jostle.analysis import agreement
 from jostle.analysis.flips import flip_counts
+from jostle.analysis.judging import position_wins, rating_changes
 from jostle.analysis.pivot import Table, grids, verb, with_caveats
 from jostle.analysis.probabilities import closed_forms
 from jostle.analysis.uncertainty import FEW_ITEMS, Estimate, bootstrap, mean_interval
 from jostle.core.grid import Grid
-from jostle.core.messages import listing
+from jostle.core.messages import format_interval, listing
 
 ESTIMATES = [
     "accuracy", "consistency", "consistent_correct", "consistent_wrong", "random_baseline", "score_std",
     "pdr", "pairwise_agreement", "kappa", "rerun_consistency", "rerun_agreement", "greedy_consistency",
-    "expected_consistency", "expected_rerun_consistency",
+    "expected_consistency", "expected_rerun_consistency", "first_position", "second_position",
+    "position_bias", "rating_distance",
 ]  # fmt: skip
 COLUMNS = [
     "model", "dataset", "baseline", "n_items", "n_left_out", "n_configs", "n_varying", "n_reruns",
@@ -64,7 +66,17 @@ def cautions(summary: pd.DataFrame) -> list[str]:
             (summary["n_varying"] < FEW_ITEMS) & summary["consistency"].notna(),
     }  # fmt: skip
     names = summary["model"] + " on " + summary["dataset"]
-    return [f"{listing(list(names[hit]), 3)}: {caution}" for caution, hit in found.items() if hit.any()]
+    general = [f"{listing(list(names[hit]), 3)}: {caution}" for caution, hit in found.items() if hit.any()]
+    return [*general, *filter(None, map(_position_caution, names, summary.to_dict("records")))]
+
+
+def _position_caution(name: str, row: Mapping[Any, Any]) -> str | None:
+    if not (row.get("position_bias_low", 0) > 0 or row.get("position_bias_high", 0) < 0):
+        return None
+    winner, loser = ("first", "second") if row["position_bias"] > 0 else ("second", "first")
+    share = format_interval(row, f"{winner}_position", "{:.0%}".format)
+    rest = row[f"{loser}_position"]
+    return f"{name}: the {winner} position wins {share} of the time, and the {loser} {rest:.0%}"
 
 
 def telling_label_share(row: Mapping[Any, Any]) -> float:
@@ -127,13 +139,21 @@ def _summary_row(grid: Grid) -> dict[str, Any]:
         spreads = agreement.spread_statistics(grid.answers, grid.scores, grid.mean_scores)
         estimates |= zip(agreement.SPREADS, bootstrap(spreads, len(grid.items), skewed=True), strict=True)
         estimates["random_baseline"] = Estimate(*(a ** len(grid.configs) for a in accuracy))
+    estimates, flips = estimates | position_wins(grid), flip_counts(grid)
+    if (moves := rating_changes(grid)) is not None:
+        estimates["rating_distance"] = mean_interval(moves.abs().mean(axis=1).dropna())
+        for config, move in moves.items():
+            flips[config] |= {
+                "rating_change": float(move.mean()),
+                "rating_distance": float(move.abs().mean()),
+            }
     for name, estimate in estimates.items():
         row |= estimate.named(name)
     varying = agreement.score_std(grid.scores) > 0 if grid.labelled else consistent == 0
     return row | _label_shares(grid) | {
         "n_varying": int(varying.sum()),
         "n_reruns": repeats.shape[1] if repeats.shape[1] > 1 else 0,
-        "flips": flip_counts(grid),
+        "flips": flips,
     }  # fmt: skip
 
 

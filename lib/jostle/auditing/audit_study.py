@@ -8,17 +8,21 @@ from typing import Any
 import pandas as pd
 
 from jostle.auditing import directions, rewordings, writer
-from jostle.auditing.model_names import can_score, model_spec, model_specs
 from jostle.core.errors import JostleError
 from jostle.core.schema import as_list
 from jostle.core.task import Sample, Task
+from jostle.grading import judge_model
+from jostle.inference.budget import Budget
 from jostle.inference.models import resolve
+from jostle.inference.naming import can_score, model_spec, model_specs
+from jostle.perturbation.design import Config
 from jostle.reporting.headline import summary
 from jostle.running import pipeline
+from jostle.running.datasets import DatasetSpec
+from jostle.running.graders import Graders
 from jostle.running.parts import Part
 from jostle.running.study import Study
 from jostle.sampling.columns import Columns
-from jostle.sampling.sample import load_task
 
 
 def audit(
@@ -37,44 +41,69 @@ def audit(
     max_tokens: int | None = None,
     columns: Columns | dict[str, Any] | None = None,
     report: bool = True,
+    template: Any = None,
+    vary: str | Sequence[str] | None = None,
+    grader: Any = None,
+    temperature: float = 0.0,
+    perturb: Any = (),
+    context_file: str | Path | None = None,
+    pushback: str | None = None,
+    dry_run: bool = False,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
+    price: Any = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Ask `model` each item under small changes, fill the run folder `out`, and return the summary.
 
     `model` is a hub name, a folder, a server's URL, a function from a list of prompts to a list of
     replies, or a list of those. `settings` are a study's model keys, such as `backend` and `dtype`.
-    The first `instruction` is the baseline, and any others are its rewordings.
+    The first `instruction` is the baseline, and any others are its rewordings; the same goes for
+    `template`. With `dry_run` nothing is asked, and the result is that of `jostle.dry_run`.
 
     >>> always_a = lambda prompts: ["A"] * len(prompts)
     >>> jostle.audit(always_a, "facts", out, n=5, report=False)["consistency"].tolist()
     [0.0]
     """
-    out = Path(out).expanduser()
-    columns, own = Columns.of(columns), [] if instruction is None else list(as_list(instruction))
-    task, specs = load_task(data, columns), model_specs(model, settings)
-    has_options = all(item.choices for item in task.items)
-    mode = mode or ("score" if has_options and all(map(can_score, specs)) and not max_tokens else "generate")
-    source = {"name": str(data) if isinstance(data, str | Path) else task.name, "label": task.name}
-    fixed = {"models": specs, "mode": mode, "system": system, "seed": seed, "reruns": 1}
-    limits = {"max_chars": max_chars, "max_tokens": max_tokens}
+    out, budget = Path(out).expanduser(), Budget(max_calls, max_cost, price)
+    own = [] if instruction is None else list(as_list(instruction))
+    general = {key: value for key, value in settings.items() if key not in ("revision", "tokenizer", "takes")}
+    source = {"name": str(data)} if isinstance(data, str | Path) else {"name": "data", "data": data}
+    source |= {"columns": Columns.of(columns), "template": template, "vary": vary or None, "grader": grader}
+    spec = DatasetSpec.parse(source | {"instructions": own or None})
+    specs = model_specs(model, settings, offline=dry_run)
+    task = spec.load(for_fields=any(each.takes == "fields" for each in specs))
+    source |= {"label": task.name} | ({} if isinstance(data, str | Path) else {"name": task.name})
+    judge = judge_model(grader)
+    judges = [model_spec(judge, general | {"label": judge}, dry_run)] if judge else []
+    # A template is deployed to be answered in writing, and a grader is there to read that.
+    writes = max_tokens or task.templates or grader not in (None, "auto")
+    scores = all(item.choices and len(item.golds) < 2 for item in task.items) and all(map(can_score, specs))
+    fixed = {"models": specs, "judges": judges, "system": system, "seed": seed, "reruns": 1}
+    fixed |= {"mode": mode or ("score" if scores and not writes else "generate")}
+    fixed |= {"max_chars": max_chars, "max_tokens": max_tokens}
+    deployed = {"temperature": temperature} if temperature else {}
+    more = {"noise": as_list(perturb), "context": [f"file:{context_file}"] if context_file else []}
+    more |= {"pushback": [pushback] if pushback else []}
 
     def study(task: Task, n: int | None, instructions: list[str], changes: list[directions.Change]) -> Study:
-        dataset = {**source, "columns": columns, "data": task, "instructions": instructions or None}
-        return Study.parse({**fixed, **limits, "datasets": dataset, "n_items": n, "design": [{}, *changes]})
+        dataset = source | {"data": task, "instructions": instructions or None}
+        design = [deployed | change for change in ({}, *changes)]
+        return Study.parse(fixed | {"datasets": dataset, "n_items": n, "design": design})
 
-    baseline = study(task, n, own, [])
-    models = [resolve(spec, baseline) for spec in specs]  # bad input stops here, before any rewording
-    items = directions.choose_items(task, baseline)
+    # Bad input stops here, before any rewording is paid for.
+    first = study(task, n, own, [{factor: level} for factor in more for level in more[factor]])
+    models = [resolve(each, first) for each in specs]
+    Graders(judges).make(grader, task)
+    items = directions.choose_items(task, first)
     n = n or len(items)
 
     saved = rewordings.load(rewordings_file) if rewordings_file else {}
     if reword_with is not None:
         if task.secret:
             raise JostleError(f"{task.name} cannot be reworded, as its items must not be saved as text")
-        general = {key: value for key, value in settings.items() if key not in ("revision", "tokenizer")}
-        wanted = rewordings.missing(own[:1], items, saved)
-        author = model_spec(reword_with, general)
-        saved = writer.rewordings_by(author, wanted, baseline, out / "rewordings.csv") | saved
+        wanted, author = rewordings.missing(own[:1], items, saved), model_spec(reword_with, general, dry_run)
+        saved = writer.rewordings_by(author, wanted, first, out / "rewordings.csv", budget, dry_run) | saved
     items = rewordings.attach(items, saved)
     own = directions.instruction_wordings(own, saved)
 
@@ -82,8 +111,11 @@ def audit(
     frame = task.frame.instructed(own)
     task = replace(task, frame=frame, items=tuple(reworded.get(item.id, item) for item in task.items))
     sample = Sample(task, tuple(items), (), {})
-    candidates = directions.changes(sample, len(own), system)
+    candidates = directions.changes(sample, len(own), system, more)
     parts = [Part(study(task, n, own, candidates), each, sample) for each in models]
     changes = directions.effective(candidates, parts)
-    reported = pipeline.fill(study(task, n, own, changes), out, (), report)
+    if dry_run:
+        return pipeline.dry_run(study(task, n, own, changes), price=price)
+    idle = [Config(**change).name for change in candidates if change not in changes]
+    reported = pipeline.fill(study(task, n, own, changes), out, (), report, budget, changed_nothing=idle)
     return summary(out) if reported is None else reported

@@ -9,7 +9,7 @@ from jostle.auditing.rewordings import Saved, really_reworded
 from jostle.core.errors import JostleError, log
 from jostle.core.task import Sample, Task
 from jostle.core.types import Item
-from jostle.perturbation.design import Config
+from jostle.perturbation.template_changes import LAYOUTS
 from jostle.running.parts import Part
 from jostle.running.study import Study
 from jostle.sampling.sample import fits, shuffled
@@ -63,8 +63,11 @@ def rotations(items: Sequence[Item]) -> list[int]:
     return [step * n_options // (MOST_ROTATIONS + 1) for step in range(1, MOST_ROTATIONS + 1)]
 
 
-def changes(sample: Sample, n_own_instructions: int, system: str | None) -> list[Change]:
-    items, frame = sample.items, sample.task.frame
+def changes(
+    sample: Sample, n_own_instructions: int, system: str | None, own: Change | None = None
+) -> list[Change]:
+    """`own` holds the user's further levels, by factor."""
+    items, frame, templates = sample.items, sample.task.frame, sample.task.templates
     lettered = items[0].choices and frame.labels != "text"
     levels: dict[str, Sequence[Any]] = {
         "instruction": range(1, n_own_instructions or min(3, len(frame.instructions))),
@@ -77,7 +80,23 @@ def changes(sample: Sample, n_own_instructions: int, system: str | None) -> list
         # The user's own words may well name the letters.
         "labels": ["lowercase"] if lettered and not (n_own_instructions or system) else [],
     }
-    return [{factor: level} for factor in levels for level in levels[factor]]
+    if templates:
+        roles, lists_options = sample.task.roles, "options" in templates[0].placeholders
+        # Capitals or other labels could break a template's own instructions, such as its JSON keys.
+        levels |= {"instruction": [], "case": [], "labels": []}
+        levels |= (
+            {} if lists_options else {"separator": [], "order": levels["order"] if roles.options else []}
+        )
+        levels |= {
+            "passages": ["reversed", "distractor"] if roles.passages else [],
+            "candidates": ["swapped"] if roles.candidates else [],
+        }
+    if templates and templates[0].turns:
+        levels |= {"template": range(1, len(templates)), "layout": list(LAYOUTS)}
+        levels |= {"demo_order": ["reversed"], "pushback": ["doubt"]}
+    for factor, more in (own or {}).items():
+        levels[factor] = more if factor == "pushback" and more else [*levels.get(factor, ()), *more]
+    return [{factor: level} for factor in levels for level in levels[factor] if level != "none"]
 
 
 def effective(candidates: list[Change], parts: Sequence[Part]) -> list[Change]:
@@ -90,7 +109,8 @@ def effective(candidates: list[Change], parts: Sequence[Part]) -> list[Change]:
             baseline, *others = part.cells(item)
             seen |= {cell.name for cell in others if cell.request.prompt_hash != baseline.request.prompt_hash}
         changed.update(seen)
-    names = [Config(**change).name for change in candidates]
+    baseline_config = parts[0].study.configs[0]
+    names = [baseline_config.but(**change).name for change in candidates]
     if unseen := [name for name in names if not changed[name]]:
         log.warning(f"left out, as the model would get the same tokens: {', '.join(unseen)}")
     if partly := [f"{name} ({changed[name]})" for name in names if 0 < changed[name] < len(items)]:

@@ -11,10 +11,11 @@ from jostle.core.progress import progress
 from jostle.core.types import Answer, Prompt
 from jostle.grading.cleaning import after_thinking
 from jostle.inference.backend import Sampling
+from jostle.inference.budget import Budget
 from jostle.inference.models import resolve
 from jostle.inference.runner import Runner
 from jostle.inference.spec import ModelSpec
-from jostle.running.resuming import warn_of_reuse
+from jostle.running.graders import warn_of_reuse
 from jostle.running.study import Study
 
 ASK = (
@@ -23,14 +24,19 @@ ASK = (
 )
 
 
-def rewordings_by(spec: ModelSpec, originals: dict[str, str], study: Study, path: Path) -> rewordings.Saved:
+def rewordings_by(
+    spec: ModelSpec, originals: dict[str, str], study: Study, path: Path,
+    budget: Budget | None = None, dry_run: bool = False,
+) -> rewordings.Saved:  # fmt: skip
     """The rewordings in `path`. It is written only once, as from then on it may hold the user's edits."""
     if path.exists():
         log.warning(f"using the rewordings in {path}; to have new ones written, move that file")
         return rewordings.load(path)
-    if not originals:
+    if dry_run:
+        log.warning(f"not counted: {len(originals)} rewordings to write, and one more configuration for them")
+    if dry_run or not originals:
         return {}
-    answers, rows = ask(spec, list(originals), study), []
+    answers, rows = ask(spec, list(originals), study, budget), []
     for original, gold in originals.items():
         text, fault = (
             checked_rewording(original, gold, answers[original]) if original in answers else ("", "too long")
@@ -48,7 +54,7 @@ def rewordings_by(spec: ModelSpec, originals: dict[str, str], study: Study, path
     return rewordings.load(path)
 
 
-def ask(spec: ModelSpec, texts: list[str], study: Study) -> dict[str, Answer]:
+def ask(spec: ModelSpec, texts: list[str], study: Study, budget: Budget | None = None) -> dict[str, Answer]:
     """The reply to each text that fits the model's context."""
     model = resolve(spec, study.model_copy(update={"mode": "generate"}))
     renderer, requests = model.renderer, {}
@@ -58,7 +64,7 @@ def ask(spec: ModelSpec, texts: list[str], study: Study) -> dict[str, Answer]:
         if not renderer.max_length or renderer.length(request) <= renderer.max_length:
             requests[text] = request
     bar = progress("rewording", len(requests), "text")
-    with closing(Runner(model)) as runner, bar:
+    with closing(Runner(model, budget)) as runner, bar:
         if runner.cache and runner.cache.get(request.key for request in requests.values()):
             warn_of_reuse(model)
         answers = runner.answers({request.key: request for request in requests.values()}, bar)

@@ -7,7 +7,7 @@ import sys
 from jostle.cli import data_commands, result_commands, study_commands  # noqa: F401 (each adds its commands)
 from jostle.cli.app import app
 from jostle.core import progress
-from jostle.core.errors import JostleError, log
+from jostle.core.errors import JostleError, LimitReached, log
 from jostle.core.messages import printable
 
 INTERRUPTED = 130
@@ -34,7 +34,7 @@ def main() -> None:
         app()
     except JostleError as error:
         print("error:", *map(printable, str(error).splitlines()), file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, LimitReached) else 2)
     except SystemExit as stop:
         if stop.code == INTERRUPTED:  # all is stored; do not wait for a server's requests to time out
             sys.stdout.flush()

@@ -7,9 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from jostle.cli.app import app
-from jostle.cli.flags import column_flags
-from jostle.cli.result_commands import end_run
+from jostle.cli.flags import GRADERS, DryRun, MaxCalls, MaxCost, Price, column_flags
+from jostle.cli.study_commands import end_run, print_costs
 from jostle.sampling.columns import Columns
+
+
+def own(metavar: str, text: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="Your prompt, as you ship it")
 
 
 def setting(text: str) -> Any:
@@ -51,6 +55,19 @@ def audit(
         list[str] | None,
         typer.Option(metavar="TEXT", help="Your own instruction. Repeat it to give other wordings."),
     ] = None,
+    template: Annotated[
+        list[Path] | None, own("FILE", "Your whole prompt, with {{ column }}. Repeat it for other versions.")
+    ] = None,
+    vary: Annotated[list[str] | None, own("COLUMN", "A field that noise may touch. Repeatable.")] = None,
+    grader: Annotated[str | None, own("SPEC", f"How replies are read: {GRADERS}")] = None,
+    temperature: Annotated[float | None, own("T", "As you deploy it; 0 unless given.")] = None,
+    perturb: Annotated[list[str] | None, own("MODULE:FUNCTION", "A change of your own. Repeatable.")] = None,
+    context_file: Annotated[Path | None, own("FILE", "Irrelevant text of your own, in lines.")] = None,
+    pushback: Annotated[str | None, own("TEXT", "A second turn of your own, or doubt, or none.")] = None,
+    dry_run: DryRun = False,
+    max_calls: MaxCalls = None,
+    max_cost: MaxCost = None,
+    price: Price = None,
     system: Annotated[str | None, typer.Option(help="Your system prompt.")] = None,
     reword_with: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Have this model write rewordings.csv in --out.")
@@ -63,7 +80,7 @@ def audit(
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
     mode: Annotated[str | None, setting("score or generate; score where it can be had.")] = None,
     max_tokens: Annotated[
-        int | None, setting("The longest reply; 32 unless given. Implies generate.")
+        int | None, setting("The longest reply; 32, or 256 with a template. Implies generate.")
     ] = None,
     chat: Annotated[bool | None, setting("Use the chat template; by default, where there is one.")] = None,
     backend: Annotated[str | None, setting("transformers, vllm or server.")] = None,
@@ -82,4 +99,8 @@ def audit(
 
     from jostle import auditing
 
-    end_run(auditing.audit(**given), out if report else None)
+    result = auditing.audit(**given)
+    if dry_run:
+        print_costs(result)
+    else:
+        end_run(result, out if report else None)

@@ -16,6 +16,21 @@ Command = Callable[..., None]
 COLUMN_ROLES = ("text", "context", "choices", "gold", "id", "group", "rewordings")
 
 
+def limit(text: str, metavar: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="Limits")
+
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print requests, tokens and cost; ask nothing.")]
+MaxCalls = Annotated[
+    int | None, limit("Stop before passing this many calls, retries and a judge's too.", "N")
+]
+MaxCost = Annotated[float | None, limit("Stop before passing this cost. Needs --price.", "X")]
+Price = Annotated[str | None, limit("Of a million tokens in, and of a million out.", "IN,OUT")]
+GRADERS = (
+    "auto, choice, class, several, number, text, json:FIELD, regex:PATTERN, judge:MODEL or module:function."
+)
+
+
 def with_flags(options: type[FileOptions], parameter: str, panel: str, command: Command) -> Command:
     """Typer has no option groups: put a flag for each field in place of the command's `parameter`."""
     parameters = [own for own in inspect.signature(command).parameters.values() if own.name != parameter]

@@ -1,7 +1,6 @@
 """The commands that take predictions."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,15 +27,6 @@ def print_summary(summary: "pd.DataFrame", report_folder: Path | None = None) ->
     typer.echo(format_summary(summary))
     if report_folder:
         typer.echo(f"\nReport: {report_folder / 'report.html'}")
-
-
-def end_run(summary: "pd.DataFrame", report_folder: Path | None, only: Sequence[str] = ()) -> None:
-    """Print a run's summary. Exit with 1 if it is incomplete, but for the parts that `only` left out."""
-    from jostle.reporting.gaps import gaps_in
-
-    print_summary(summary, report_folder)
-    gaps = [gap for gap in gaps_in(summary) if not (only and gap.kind == "missing")]
-    raise typer.Exit(1 if any(gap.share > gap.tolerated() for gap in gaps) else 0)
 
 
 def print_json(table: "pd.DataFrame") -> None:

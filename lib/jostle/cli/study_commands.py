@@ -1,45 +1,104 @@
-"""The commands that take a study file."""
+"""The commands that fill a run folder from a study or from another run, and what ends any run."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jostle.cli.app import app
-from jostle.cli.result_commands import end_run
+from jostle.cli.flags import GRADERS, DryRun, MaxCalls, MaxCost, Price, log_flags
+from jostle.cli.result_commands import Baseline, print_summary
 from jostle.core.errors import JostleError
+from jostle.core.messages import printable
+from jostle.readers.log_options import LogOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.yml", help="The study file.")]
+Report = Annotated[bool, typer.Option(help="Write report.html.")]
+
+
+def end_run(
+    summary: "pd.DataFrame", report_folder: Path | None, asked: Collection[tuple[str, str]] | None = None
+) -> None:
+    """Print a run's summary, and exit with 1 if it is incomplete in the parts that were `asked` for."""
+    from jostle.reporting.gaps import gaps_in
+
+    print_summary(summary, report_folder)
+    gaps = [gap for gap in gaps_in(summary) if asked is None or (gap.model, gap.dataset) in asked]
+    raise typer.Exit(1 if any(gap.share > gap.tolerated() for gap in gaps) else 0)
+
+
+def print_costs(costs: "pd.DataFrame") -> None:
+    total = costs.sum(numeric_only=True)
+    shown = costs if total.tokens else costs.drop(columns=["tokens", "tokens_to_compute", "share_saved"])
+    formats = {"share_saved": "{:.1%}".format, "most_cost": "{:.4f}".format, "model": printable}
+    print(shown.to_string(index=False, formatters=formats | {"dataset": printable}, na_rep="unknown"))
+    if total.tokens:
+        tokens = (
+            f"{total.tokens_to_compute:,.0f} tokens, {1 - total.tokens_to_compute / total.tokens:.1%} saved"
+        )
+    else:
+        tokens = f"about {total.input_tokens:,.0f} tokens in, at most {total.most_output_tokens:,.0f} out"
+    cost = f", at a cost of up to {total.most_cost:,.4f}" if "most_cost" in total else ""
+    print(f"\nNeeded: {total.prompts_to_compute:,.0f} prompts, {tokens}{cost}")
 
 
 @app.command()
 def run(
     study: StudyFile,
     out: Annotated[Path | None, typer.Option(help="The run folder. The same command resumes it.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the cost, and load no weights.")] = False,
+    dry_run: DryRun = False,
     only: Annotated[
         list[str] | None, typer.Option(help="Run just this model or data set. Repeatable.")
     ] = None,
-    report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
+    report: Report = True,
+    max_calls: MaxCalls = None,
+    max_cost: MaxCost = None,
+    price: Price = None,
 ) -> None:
     """Run a study, and print its headline numbers."""
+    from jostle.inference.budget import Budget
     from jostle.reporting.headline import summary
     from jostle.running import pipeline
 
+    loaded, budget = pipeline.load_study(study), Budget(max_calls, max_cost, price)
     if dry_run:
-        costs = pipeline.dry_run(study, only or ())
-        print(costs.to_string(index=False, formatters={"share_saved": "{:.1%}".format}, na_rep="unknown"))
-        total = costs.sum(numeric_only=True)
-        saved = f", {1 - total.tokens_to_compute / total.tokens:.1%} saved" if total.tokens else ""
-        print(
-            f"\nNeeded: {total.prompts_to_compute:,.0f} prompts, {total.tokens_to_compute:,.0f} tokens{saved}"
-        )
-        return
+        return print_costs(pipeline.dry_run(loaded, only or (), price))
     if out is None:
         raise JostleError("--out is missing: name the run folder")
-    reported = pipeline.fill(study, out, only or (), report)
-    end_run(summary(out) if reported is None else reported, out if report else None, only or ())
+    reported = pipeline.fill(loaded, out, only or (), report, budget)
+    models, datasets = pipeline.selected(loaded, only or ())
+    asked = {(model.title, dataset.title) for model in models for dataset in datasets}
+    return end_run(summary(out) if reported is None else reported, out if report else None, asked)
+
+
+@app.command()
+@log_flags
+def regrade(
+    source: Annotated[
+        Path, typer.Argument(metavar="RUN", help="A run folder, or a table or log of replies.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new run folder.")],
+    log_options: LogOptions,
+    grader: Annotated[str, typer.Option(metavar="SPEC", help=GRADERS)] = "auto",
+    baseline: Baseline = None,
+    report: Report = True,
+    max_calls: MaxCalls = None,
+    max_cost: MaxCost = None,
+    price: Price = None,
+) -> None:
+    """Read stored replies again with another grader. The audited model is asked nothing."""
+    from jostle.running import regrading
+
+    summary = regrading.regrade(
+        source, grader, out=out, baseline=baseline, report=report,
+        max_calls=max_calls, max_cost=max_cost, price=price, **log_options.model_dump(),
+    )  # fmt: skip
+    end_run(summary, out if report else None)
 
 
 @app.command()

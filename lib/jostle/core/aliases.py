@@ -10,7 +10,7 @@ from typing import Any
 # A released module, and the modules that hold its names now.
 MOVED = {
     "analysis.grid": "analysis.pivot",
-    "auditing.models": "auditing.model_names",
+    "auditing.models": "inference.naming",
     "auditing.run": "auditing.audit_study",
     "auditing.writer": "",
     "checks": "reporting.checks",
@@ -23,7 +23,7 @@ MOVED = {
     "figures.drawing": "figures.plots",
     "inference.cells": "running.parts grading.verdicts",
     "inference.extract": "grading.cleaning grading.option_readers grading.short_answers",
-    "inference.plan": "running.plan",
+    "inference.plan": "running.plan running.rows",
     "messages": "core.messages",
     "narration": "notebooks.narration",
     "notebooks": "notebooks.headless",
@@ -49,7 +49,7 @@ MOVED = {
     "sampling.sources": "tabular.hub core.locations",
     "schema": "core.schema",
     "seeding": "core.seeding",
-    "study": "running.study running.study_file inference.spec",
+    "study": "running.study running.datasets running.study_file inference.spec",
     "style": "notebooks.style",
     "table": "core.table perturbation.design",
 }

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from importlib.resources import files
+
+import yaml
 
 BY_PLACE = re.compile(
     r"\b(of|the|choices?|options?|answers?|listed) (above|below|preceding|foregoing|previous)\b"
@@ -9,6 +12,10 @@ BY_PLACE = re.compile(
     r"|\b(all|none|both|neither|any) of (these|those|the (other )?(options|choices|answers))\b"
     r"|\b(first|second|third|last) (two |three )?(options?|choices?|answers?)\b",
     re.IGNORECASE,
+)
+BY_PLACE_ELSEWHERE = yaml.safe_load(files("jostle.core").joinpath("cross_references.yml").read_bytes())
+LABELS_ELSEWHERE = re.compile(
+    r"(?<![A-Za-z])[A-J] ?(und|oder|et|ou|y|o|e|en|и|или|[和与與及或と、와과]) ?[A-J](?![A-Za-z])"
 )
 LABEL = r"\(?[A-Ja-j][.)]?"
 BY_LABEL = re.compile(
@@ -18,10 +25,13 @@ BY_LABEL = re.compile(
 )
 
 
+ANY_PLACE = re.compile("|".join([BY_PLACE.pattern, *BY_PLACE_ELSEWHERE.values()]), re.IGNORECASE)
+
+
 def names_other_options(choices: Sequence[str]) -> bool:
     """Whether an option points at others ("all of the above", "both A and B"). It errs towards yes."""
-    return any(BY_PLACE.search(choice) or BY_LABEL.search(choice) for choice in choices)
+    return any(map(ANY_PLACE.search, choices)) or names_labels(choices)
 
 
 def names_labels(choices: Sequence[str]) -> bool:
-    return any(BY_LABEL.search(choice) for choice in choices)
+    return any(BY_LABEL.search(choice) or LABELS_ELSEWHERE.search(choice) for choice in choices)

@@ -23,6 +23,10 @@ def warn_of(result: Result) -> Result:
     return result
 
 
+class LimitReached(JostleError):
+    """A limit on calls or cost stopped the work. The run is incomplete, which is exit status 1."""
+
+
 class SourceError(JostleError):
     """An input is not there, or cannot be read. That is never mistaken for one that lacks something."""
 

@@ -34,6 +34,13 @@ COLUMNS = pa.schema(
         "prompt_tokens": pa.int32(),
         "unknown_tokens": pa.int32(),
         "order_kept": pa.bool_(),  # a reordering was asked for, but would have changed the meaning
+        "correct": pa.bool_(),
+        "grader": pa.string(),
+        "rule": pa.string(),  # what in the grader decided; or how the grader failed
+        "cut_off": pa.bool_(),
+        "position": pa.int32(),  # of two candidates, whether the first or the second shown was chosen
+        "input_tokens": pa.int32(),  # rows that share a request count it once
+        "output_tokens": pa.int32(),
     },
     metadata={"jostle_format": str(FORMAT_VERSION)},
 )

@@ -1,7 +1,7 @@
 """A data set as a whole: its items, the words around them, and the sample that a study draws."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from jostle.core.types import Item
@@ -22,6 +22,20 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Roles:
+    """What the columns of a row are to a user's template."""
+
+    columns: dict[str, str]  # by placeholder
+    text: str  # the item's own
+    vary: tuple[str, ...]  # noise, context and rewordings touch only these
+    options: tuple[str, ...] = ()  # the choices: one list, or a column each
+    candidates: tuple[str, ...] = ()  # the two that a judge compares
+    positions: tuple[int, ...] = ()  # the choices that name the first and the second of those
+    passages: str | None = None
+    all_passages: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
 class Task:
     """A data set's items, before sampling. Without a `pool`, demonstrations are held out of `items`."""
 
@@ -30,6 +44,8 @@ class Task:
     items: tuple[Item, ...]
     pool: tuple[Item, ...] = ()
     secret: bool = False  # its authors ask that no item be shown in plain text
+    templates: tuple[Any, ...] = ()  # the user's own prompt, then its other versions; they replace `frame`
+    roles: Roles = field(default_factory=lambda: Roles({}, "", ()))
 
 
 @dataclass(frozen=True)

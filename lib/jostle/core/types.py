@@ -1,9 +1,10 @@
 """What passes from stage to stage: an Item is shown as a Prompt, which gets an Answer, then a Verdict."""
 
 import string
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from jostle.core.seeding import digest
 
@@ -27,6 +28,9 @@ class Item:
     group: str | None = None
     rewordings: tuple[str, ...] = ()
     own_id: str | None = None  # from a user's file; otherwise the content is the identity
+    fields: Mapping[str, Any] = field(
+        default_factory=dict, compare=False, repr=False
+    )  # its row, for a template
 
     @cached_property
     def id(self) -> str:
@@ -44,7 +48,7 @@ class Item:
 
     @property
     def n_chars(self) -> int:
-        return len(self.text) + sum(map(len, self.choices))
+        return sum(len(str(text)) for text in self.fields.values() or (self.text, *self.choices))
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,16 @@ class Prompt:
     labels: tuple[str, ...] = ()  # what to answer for each of the item's choices, in the item's order
     order: tuple[int, ...] = ()  # for each shown position, the choice's index in the item
     order_kept: bool = False
+    positions: tuple[int, ...] = ()  # where two candidates are compared: the answers for first and second
+    swapped: bool = False  # the candidates changed places, so each of those answers means the other
+    follow_up: str = ""  # a second turn, to send after the model's answer
+    fields: str = ""  # what a template was filled with, as JSON
 
     @property
     def plain(self) -> str:
         """The same conversation as one text, for a model with no chat template."""
         turns = ((" " if role == "assistant" else "\n\n") + text for role, text in self.messages)
-        return "".join(turns)[2:]
+        return "".join(turns).removeprefix("\n\n")
 
 
 @dataclass(frozen=True)
@@ -98,6 +106,10 @@ class Verdict:
     correct: bool | None = None
     rule: str | None = None  # what decided
     shown_label: str | None = None
+
+
+def as_dicts(messages: Sequence[Message]) -> list[dict[str, str]]:
+    return [{"role": role, "content": content} for role, content in messages]
 
 
 def letter(position: int) -> str:

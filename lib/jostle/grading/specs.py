@@ -1,10 +1,7 @@
 """From the name of a grader to the grader."""
 
 import math
-import os
-import pkgutil
 import re
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -12,6 +9,7 @@ from typing import Any
 import regex
 
 from jostle.core.errors import JostleError, one_line, unknown
+from jostle.core.functions import FUNCTION_PATH, import_function
 from jostle.core.types import Item, Response
 from jostle.grading.custom import CustomGrader, call, field_value, last_match
 from jostle.grading.judge import Ask, JudgeGrader
@@ -27,16 +25,6 @@ WITH_ARGUMENT = {"json": "json:FIELD", "regex": "regex:PATTERN", "judge": "judge
 def judge_model(spec: Spec | None) -> str | None:
     """The model of `judge:MODEL`; None for any other grader."""
     return spec.removeprefix("judge:") if isinstance(spec, str) and spec.startswith("judge:") else None
-
-
-def imported(spec: str) -> Any:
-    sys.path.insert(0, folder := os.getcwd())  # noqa: PTH109
-    try:
-        return pkgutil.resolve_name(spec)
-    except Exception as error:
-        raise JostleError(f"cannot load the grader {spec}: {one_line(error)}") from error
-    finally:
-        sys.path.remove(folder)
 
 
 def finder(spec: Spec) -> tuple[str, Callable[[Response], Any]] | None:
@@ -59,11 +47,9 @@ def finder(spec: Spec) -> tuple[str, Callable[[Response], Any]] | None:
             return "pattern", partial(last_match, regex.compile(argument), [])
         except (regex.error, RecursionError, ValueError) as error:
             raise JostleError(f"the grader's pattern {argument!r} is malformed: {one_line(error)}") from error
-    if name in KINDS or not re.fullmatch(r"[\w.]+:[\w.]+", spec):
+    if name in KINDS or not re.fullmatch(FUNCTION_PATH, spec):
         raise unknown("grader", spec, [*KINDS, *WITH_ARGUMENT.values(), "package.module:function"])
-    if not callable(function := imported(spec)):
-        raise JostleError(f"the grader {spec} is not a function")
-    return finder(function)
+    return finder(import_function(spec, "grader"))
 
 
 def check_spec(spec: Spec) -> None:

@@ -69,6 +69,7 @@ class Grader:
         shown = np.asarray(answer.logprobs, dtype=np.float32)[order]  # a tie goes to the first shown
         repeated = [label in labels[:place] for place, label in enumerate(labels)]
         shown[repeated] = -np.inf  # one text, one chance
+        shown[np.isnan(shown)] = -np.inf  # a server left it out, as less likely than all that it listed
         if not np.isfinite(shown.max()):
             return self.nothing(response)
         return self.options(response, [draw(shown, response.temperature, response.seed)], "scores")

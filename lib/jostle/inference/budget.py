@@ -2,18 +2,15 @@
 
 import math
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from jostle.core.errors import JostleError
+from jostle.core.errors import JostleError, LimitReached, log
 from jostle.inference import prefixes
-from jostle.inference.backend import Answers, Request
+from jostle.inference.backend import Request
 
 Tokens = tuple[int, int]  # input, output
-
-
-class LimitReached(JostleError):
-    answers: Answers  # what the interrupted call of `Runner.answers` had got
 
 
 def estimate(requests: Iterable[Request], bytes_a_token: int = 4) -> Tokens:
@@ -44,6 +41,30 @@ class Budget:
         self.max_calls, self.max_cost = max_calls, max_cost
         self.calls = self.input_tokens = self.output_tokens = self.in_flight = 0
         self.cost, self.reserved, self.lock = 0.0, 0.0, threading.Lock()
+        self.stop: LimitReached | None = None
+
+    @property
+    def is_limited(self) -> bool:
+        return self.max_calls is not None or self.max_cost is not None
+
+    @contextmanager
+    def stopping(self) -> Iterator[None]:
+        """Give up a piece of work at the limit. Later pieces get only what is stored already."""
+        try:
+            yield
+        except LimitReached as stop:
+            self.stop, self.max_calls = self.stop or stop, self.calls
+
+    def account(self, anything_done: bool) -> None:
+        """Say what was spent, and whether a limit stopped the work."""
+        if any(self.price) and self.calls:
+            tokens = f"{self.input_tokens:,} tokens in and {self.output_tokens:,} out"
+            log.warning(f"{self.calls:,} call(s), with {tokens}, cost {self.cost:.4f}")
+        if self.stop:
+            message = f"{self.stop}; the run is incomplete, and resumes under a higher limit"
+            if not anything_done:
+                raise LimitReached(message)
+            log.warning(message)
 
     def cost_of(self, tokens_in: int, tokens_out: int) -> float:
         return (tokens_in * self.price[0] + tokens_out * self.price[1]) / 1e6

@@ -1,20 +1,26 @@
 """Any Python function from a list of prompts to a list of replies, such as a whole application."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from jostle.core.errors import JostleError, one_line
-from jostle.core.types import Answer
+from jostle.core.types import Answer, as_dicts
 from jostle.inference.backend import Answers, Request, written
 
 BATCH = 16
+FORMS: dict[str, Callable[[Request], Any]] = {
+    "text": lambda request: request.text,
+    "messages": lambda request: as_dicts(request.messages),
+    "fields": lambda request: json.loads(request.text),
+}
 
 
 class FunctionBackend:
     tokens_computed = 0
 
-    def __init__(self, function: Callable[[list[str]], Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[[list[Any]], Any], takes: str = "text") -> None:
+        self.function, self.form = function, FORMS[takes]
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answers]:
         for start in range(0, len(requests), BATCH):
@@ -22,7 +28,7 @@ class FunctionBackend:
 
     def ask(self, batch: Sequence[Request]) -> Answers:
         try:
-            replies = self.function([request.text for request in batch])
+            replies = self.function(list(map(self.form, batch)))
             if isinstance(replies, Iterable) and not isinstance(replies, str | Mapping):
                 replies = list(replies)
         except Exception as error:
@@ -34,7 +40,10 @@ class FunctionBackend:
                 f"the model function got a list of {len(batch)} prompts, and must return as many replies, "
                 f"not {replies!r:.60}"
             )
-        texts = ("" if reply is None else str(reply) for reply in replies)
+        texts = (
+            json.dumps(r, default=str) if isinstance(r, dict) else "" if r is None else str(r)
+            for r in replies
+        )
         return {request.key: written(text) for request, text in zip(batch, texts, strict=True)}
 
     def close(self) -> None:

@@ -98,7 +98,7 @@ def resolve(spec: ModelSpec, study: StudySettings) -> Model:
         # Nothing tells us when a function has changed, so its answers are kept only under a stated revision.
         return Model(
             spec,
-            Renderer(chat=False),
+            Renderer(chat=spec.takes == "messages"),
             digest("function", spec.name, spec.title, spec.revision or uuid.uuid4()),
         )
     if spec.url:
@@ -127,7 +127,7 @@ def open_backend(spec: ModelSpec, budget: Budget | None = None) -> Backend:
     if spec.function:
         from jostle.inference.function import FunctionBackend
 
-        return FunctionBackend(spec.function)
+        return FunctionBackend(spec.function, spec.takes)
     if spec.url:
         from jostle.inference.server import ServerBackend
 

@@ -85,11 +85,13 @@ class Renderer:
                 if reasoning_effort == "none"
                 else {"enable_thinking": True, "reasoning_effort": reasoning_effort}
             )
+        started = prompt.messages[-1][0] == "assistant"  # a user's template may start the reply
         try:
             return self.tokenizer.apply_chat_template(
                 [{"role": role, "content": content} for role, content in prompt.messages],
                 tokenize=False,
-                add_generation_prompt=True,
+                add_generation_prompt=not started,
+                continue_final_message=started,
                 chat_template=self.template,
                 **effort,
             )

@@ -7,7 +7,7 @@ from itertools import takewhile
 from tqdm import tqdm
 
 from jostle.inference.backend import Answers, Backend, Request
-from jostle.inference.budget import Budget, LimitReached, estimate
+from jostle.inference.budget import Budget, estimate
 from jostle.inference.cache import Cache
 from jostle.inference.models import Model, open_backend
 
@@ -21,6 +21,7 @@ class Runner:
         self.backend: Backend | None = None
         self.seconds, self.reused = 0.0, 0  # distinct answers that earlier runs left in the cache
         self.seen: set[str] = set()
+        self.asked = 0
 
     @property
     def tokens_computed(self) -> int:
@@ -41,11 +42,9 @@ class Runner:
                     if self.cache:
                         self.cache.put(batch)
                     answers |= batch
+                    self.asked += len(batch)
                     if progress is not None:
                         progress.update(len(batch))
-            except LimitReached as stop:
-                stop.answers = answers
-                raise
             finally:
                 self.seconds += time.perf_counter() - start
                 if self.cache:  # where another run got there first, both must report the same answer

@@ -54,7 +54,8 @@ class ModelSpec(Schema):
     concurrency: Positive = 8
     timeout: Annotated[float, Field(gt=0)] = 120
     retries: Count = 5
-    function: Callable[[list[str]], Any] | None = Field(None, exclude=True)
+    function: Callable[[list[Any]], Any] | None = Field(None, exclude=True)
+    takes: Annotated[str, one_of(["text", "messages", "fields"])] = "text"  # a function, for each prompt
 
     @model_validator(mode="before")
     @classmethod
@@ -75,6 +76,8 @@ class ModelSpec(Schema):
         named = re.search(r"(?i)'(x-)?(api.?key|authorization)':", saved)
         if self.url and (named or (len(key) >= REAL_KEY_LENGTH and key in saved)):
             raise JostleError("url, name and engine are saved, so a key must come from api_key_env")
+        if self.takes != "text" and not self.function:
+            raise JostleError(f"only a function takes {self.takes}")
         if self.function and self.workers:
             raise JostleError("a function runs in this process, so it takes no workers")
         return self

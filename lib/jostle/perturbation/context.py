@@ -7,15 +7,19 @@ import re
 import string
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Annotated
 
 from numpy.random import Generator
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from jostle.core.errors import unknown
 from jostle.core.factor import Factor, quoted
 from jostle.core.schema import Positive, one_of
 from jostle.core.seeding import rng_for
 from jostle.perturbation.draft import Draft
+from jostle.perturbation.languages import ENGLISH, language_of
+from jostle.tabular.files import check_file, read_text
 from jostle.tabular.hub import hub_rows
 
 REDRAWS = 200  # then a context repeats: there are only so many short openings of boilerplate
@@ -45,9 +49,9 @@ BOILERPLATE = (
 )
 
 
-def pseudo(n_words: int, rng: Generator) -> str:
+def pseudo(n_words: int, rng: Generator, alphabet: str = string.ascii_lowercase) -> str:
     """Words of random characters."""
-    letters = list(string.ascii_lowercase)
+    letters = list(alphabet)
     return " ".join("".join(rng.choice(letters, rng.integers(3, 9))) for _ in range(n_words))
 
 
@@ -102,17 +106,56 @@ def contexts_up_to(kind: str, n_words: int, seed: int, item_id: str, number: int
     return (*earlier, text)
 
 
+@lru_cache(maxsize=16)
+def own_lines(path: Path, modified: int) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+def lines_in(level: str) -> list[str]:
+    check_file(path := Path(level.removeprefix("file:")).expanduser())
+    return own_lines(path, path.stat().st_mtime_ns)
+
+
+def check_context(level: str) -> str:
+    if level.startswith("file:"):
+        lines_in(level)
+    elif level not in ("none", *CONTEXTS):
+        raise unknown("value", level, ["none", *CONTEXTS, "file:PATH"])
+    return level
+
+
+def some_lines(lines: Sequence[str], n_words: int, rng: Generator) -> str:
+    """Lines in a random order, up to about that many words. Without spaces, two characters are a word."""
+    unspaced = language_of(lines[0]).unspaced
+    text = ""
+    while len(text) < 2 * n_words if unspaced else len(text.split()) < n_words:
+        text += "".join(lines[at] + " " * (not unspaced) for at in rng.permutation(len(lines))[:n_words])
+    return text[: 2 * n_words] if unspaced else " ".join(text.split()[:n_words])
+
+
 def add_context(draft: Draft, kind: str) -> None:
-    config = draft.config
-    texts = contexts_up_to(kind, config.context_length, draft.seed, draft.item.id, draft.context_number)
-    draft.context[config.context_position] = texts[-1]
+    """English is added only to a prompt that is in English."""
+    language, n_words = draft.language, draft.config.context_length
+    if kind.startswith("file:"):
+        text = some_lines(lines_in(kind), n_words, draft.rng("context", "file", draft.context_number))
+    elif language is ENGLISH or (kind in ("pseudo", "pronounceable") and language.letters.isascii()):
+        text = contexts_up_to(kind, n_words, draft.seed, draft.item.id, draft.context_number)[-1]
+    elif kind == "pseudo":
+        text = pseudo(n_words, draft.rng("context", kind, draft.context_number), language.letters)
+        text = text.replace(" ", "")[: 2 * n_words] if language.unspaced else text
+    elif kind == "boilerplate" and language.small_print:
+        text = some_lines(language.small_print, n_words, draft.rng("context", kind, draft.context_number))
+    else:
+        return
+    draft.context[draft.config.context_position] = text
 
 
 CONTEXT = Factor(
-    "context", "none", Annotated[str, one_of(["none", *CONTEXTS])],
-    about="irrelevant context", phrase="context ({})", levels=quoted(["none", *CONTEXTS]),
-    notes="Random characters, invented words, WikiText-2 sentences, or model-written small print.",
-    apply=add_context,
+    "context", "none", Annotated[str, AfterValidator(check_context)],
+    about="irrelevant context", phrase="context ({})", levels=quoted(["none", *CONTEXTS, "file:PATH"]),
+    notes="Random characters, invented words, WikiText-2 sentences, model-written small print, or lines of "
+    "your own text file.",
+    apply=add_context, stored=lambda level: f"file:{Path(level[5:]).name}" if level[:5] == "file:" else level,
     explain=lambda level: f"{level}. {CONTEXTS[level].__doc__ or ''}" if level in CONTEXTS else level,
 )  # fmt: skip
 LENGTH = Factor(

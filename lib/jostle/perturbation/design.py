@@ -19,6 +19,7 @@ LISTED = [
     "framing:INSTRUCTION",
     "framing:WORDING",
     "framing:DEMOS",
+    "template_changes:VERSION",
     "noise:NOISE",
     "context:CONTEXT",
     "context:LENGTH",
@@ -31,6 +32,11 @@ LISTED = [
     "decoding:MAX_TOKENS",
     "decoding:REASONING_EFFORT",
     "decoding:TEMPERATURE",
+    "template_changes:DEMO_ORDER",
+    "template_changes:LAYOUT",
+    "applications:PASSAGES",
+    "applications:CANDIDATES",
+    "applications:PUSHBACK",
 ]
 FACTORS: dict[str, Factor] = {f.name: f for f in (resolve_name(f"{__package__}.{name}") for name in LISTED)}
 SCHEMA = table.schema(FACTORS.values())

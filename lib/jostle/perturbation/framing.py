@@ -31,6 +31,13 @@ def reword(draft: Draft, level: int) -> None:
     if level > len(draft.item.rewordings):
         raise JostleError(f"wording {level} needs that many rewordings, but item {draft.item.id} has fewer")
     draft.text = draft.item.rewordings[level - 1]
+    if draft.roles.text in draft.roles.vary and draft.text != draft.item.text:
+        draft.fields[draft.roles.text] = draft.text
+
+
+def recase(draft: Draft, level: str) -> None:
+    draft.cased = CASES[level]
+    draft.template = draft.template and draft.template.restyled(draft.cased)
 
 
 def numbered(level: str) -> str:
@@ -57,6 +64,6 @@ DEMOS = Factor(
 CASE = Factor(
     "case", "original", Annotated[str, one_of(CASES)],
     about="letter case of the template", phrase="{} case", levels="`original`, `upper`, `lower`",
-    notes="Of the instruction and the field names.",
-    apply=lambda draft, level: setattr(draft, "cased", CASES[level]),
+    notes="Of the instruction and the field names, or of a template's own text.",
+    apply=recase,
 )  # fmt: skip

@@ -11,6 +11,7 @@ from pydantic import PlainValidator
 
 from jostle.core.errors import JostleError, one_line, unknown
 from jostle.core.factor import Factor, quoted, split_level
+from jostle.core.functions import FUNCTION_PATH, import_function
 from jostle.perturbation.draft import Draft
 
 MAX_STRENGTH = 10_000  # a share goes up to 1
@@ -19,6 +20,9 @@ MEANING_WORDS = re.compile(
     r"never|neither|none|nothing|nobody|cannot|without|except|least|false|unless|zero|three|four|five|seven"
     r"|eight|nine|eleven|twelve|\w+teen|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|\w+illion"
 )
+MEANING_CHARACTERS = "一二两兩三四五六七八九十百千万萬亿億不没沒无無非未否别別ないませんず"
+UNSPACED = rf"(?![{MEANING_CHARACTERS}])[ぁ-ゖァ-ヺ一-鿿]"
+UNSPACED_PAIR = re.compile(rf"({UNSPACED})(?!\1){UNSPACED}")
 
 
 def change_some(
@@ -51,15 +55,27 @@ def affix(text: str, rng: Generator, length: float = 8) -> str:
     return f"{before} {text} {after}" if length else text
 
 
+def swap_inside(word: str, rng: Generator) -> str:
+    at = rng.choice([i for i in range(1, len(word) - 2) if word[i] != word[i + 1]])
+    return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+
+
 def typos(text: str, rng: Generator, share: float = 0.15) -> str:
     """Swap two neighbouring inner letters in a share of the longer words."""
-
-    def swap(word: str) -> str:
-        at = rng.choice([i for i in range(1, len(word) - 2) if word[i] != word[i + 1]])
-        return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-
     words = [word for word in plain_words(text, 5) if len(set(word.group()[1:-1])) > 1]
-    return change_some(text, words, share, rng, swap)
+    return change_some(text, words, share, rng, lambda word: swap_inside(word, rng))
+
+
+def typos_in_any_script(text: str, rng: Generator, share: float = 0.15) -> str:
+    """Chinese and Japanese have no spaces, so there a word is taken to be two characters, which swap."""
+    if text.isascii():
+        return typos(text, rng, share)
+    words = re.finditer(r"(?<![^\s¿¡])[^\W\d_]{5,}(?=[.,;:!?]?(?:\s|$))", text)
+    spots = [
+        w for w in words if w[0].islower() and len(set(w[0][1:-1])) > 1 and not MEANING_WORDS.fullmatch(w[0])
+    ]
+    spots = [w for w in spots if not UNSPACED_PAIR.search(w[0])] + list(UNSPACED_PAIR.finditer(text))
+    return change_some(text, spots, share, rng, lambda w: w[::-1] if len(w) == 2 else swap_inside(w, rng))
 
 
 def capitals(text: str, rng: Generator, share: float = 0.2) -> str:
@@ -77,6 +93,12 @@ def strength_of(name: str) -> inspect.Parameter | None:
 def check_noise(level: Any) -> Any:
     if callable(level) or level == "none":
         return level
+    if (
+        isinstance(level, str)
+        and re.fullmatch(FUNCTION_PATH, level)
+        and level.partition(":")[0] not in NOISES
+    ):
+        return import_function(level, "perturbation")
     name, given = split_level(level if isinstance(level, str) else repr(level))
     if name not in NOISES:
         raise unknown("value", name, ["none", *NOISES])
@@ -101,8 +123,9 @@ def add_noise(draft: Draft, level: Any) -> None:
     name, strength = split_level(noise_name(level))
     if callable(level):
         draft.edit(lambda text: users_noise(level, name, text, draft))
-    else:
-        draft.edit(lambda text: NOISES[name](text, draft.rng("noise", name), *strength))
+    else:  # without a template, the prompts stay those that are in users' caches
+        noise = typos_in_any_script if name == "typos" and draft.template else NOISES[name]
+        draft.edit(lambda text: noise(text, draft.rng("noise", name), *strength))
 
 
 def users_noise(function: Callable[..., str], name: str, text: str, draft: Draft) -> str:
@@ -143,6 +166,6 @@ NOISE = Factor(
     levels=quoted(["none", *(f"{n}:{s.default}" if (s := strength_of(n)) else n for n in NOISES)]),
     notes="Touches the item's text only. The number is the strength, and may be left out: a share of the "
     "spaces or words, or the length of the random string put before and after. Typos and capitals spare "
-    "names, numbers and negations.",
+    "names, numbers and negations. A level may also be `package.module:function`.",
     apply=add_noise, stored=noise_name, explain=explain_noise,
 )  # fmt: skip

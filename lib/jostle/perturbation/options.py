@@ -70,7 +70,7 @@ def reorder(draft: Draft, level: str) -> None:
     name, number = split_level(level)
     if names_other_options(draft.item.choices):
         draft.order_kept = True
-    else:
+    elif draft.shows_options:
         draft.order = ORDERS[name](len(draft.order), draft.rng("order", level), *map(int, number))
 
 
@@ -85,7 +85,7 @@ def order_in_words(level: str) -> str:
 def relabel(draft: Draft, style: str) -> None:
     if style != draft.label_style and names_labels(draft.item.choices):
         draft.order_kept = True
-    else:
+    elif draft.lists_options:
         draft.label_style = style
 
 
@@ -94,7 +94,8 @@ def show_options(draft: Draft, item: Item, order: list[int]) -> tuple[list[str],
     if not item.choices:
         return [], []
     if draft.label_style == "text":
-        return [draft.cased("Options:"), *(f"- {item.choices[index]}" for index in order)], list(item.choices)
+        heading = [] if draft.template else [draft.cased("Options:")]
+        return [*heading, *(f"- {item.choices[index]}" for index in order)], list(item.choices)
     labels = [LABELS[draft.label_style](order.index(index)) for index in range(len(order))]
     return [
         draft.option_line.format(label=labels[index], text=item.choices[index]) for index in order

@@ -1,10 +1,14 @@
 """Turn an item and a configuration into a prompt, for any model."""
 
+import json
+from typing import Any
+
 from jostle.core.task import Sample
 from jostle.core.types import Item, Message, Prompt
 from jostle.perturbation.design import FACTORS, Config
 from jostle.perturbation.draft import Draft
 from jostle.perturbation.options import show_options
+from jostle.perturbation.template import Template
 
 
 def build_prompt(
@@ -21,8 +25,49 @@ def build_prompt(
         if apply := FACTORS[name].apply:
             apply(draft, level)
     lines, labels = show_options(draft, item, draft.order)
-    messages = [*([("system", system)] if system else []), *lay_out(draft, lines)]
-    return Prompt(tuple(messages), tuple(labels), tuple(draft.order), draft.order_kept)
+    messages = fill_in(draft, draft.template, lines) if draft.template else lay_out(draft, lines)
+    pair = tuple(draft.order) if len(labels) == 2 and draft.label_style != "text" else ()
+    return Prompt(
+        (*([("system", system)] if system else []), *messages), tuple(labels), tuple(draft.order),
+        draft.order_kept, draft.roles.positions or pair, draft.swapped, draft.follow_up,
+        json.dumps(draft.fields, ensure_ascii=False, default=str) if draft.template else "",
+    )  # fmt: skip
+
+
+class Options(list[str]):
+    """A template may loop over them, or print them as jostle lists them."""
+
+    lines: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+
+def fill_in(draft: Draft, template: Template, option_lines: list[str]) -> list[Message]:
+    """The user's own messages. At the baseline nothing is added to them, and nothing is taken away."""
+    fields, roles, context = draft.fields, draft.roles, draft.context
+    if len(roles.options) > 1:
+        fields |= zip(roles.options, [fields[roles.options[index]] for index in draft.order], strict=False)
+    elif roles.options:
+        fields[roles.options[0]] = [fields[roles.options[0]][index] for index in draft.order]
+    if (before := context.get("before")) or context.get("after"):
+        add_context(fields, roles.vary[0], before or context["after"], at_end=not before)
+    values = {placeholder: fields[column] for placeholder, column in roles.columns.items()}
+    if draft.item.choices:
+        values["options"] = Options(draft.item.choices[index] for index in draft.order)
+        values["options"].lines = option_lines
+    messages = template.render(values, draft.item.id)
+    if "start" in context and messages:
+        messages[0] = messages[0][0], f"{context['start']}\n\n{messages[0][1]}"
+    return messages
+
+
+def add_context(fields: dict[str, Any], column: str, context: str, at_end: bool) -> None:
+    value = fields[column]
+    if isinstance(value, str):
+        fields[column] = f"{value}\n{context}" if at_end else f"{context}\n{value}"
+    elif isinstance(value, list) and all(isinstance(each, str) for each in value):
+        fields[column] = [*value, context] if at_end else [context, *value]
 
 
 def lay_out(draft: Draft, option_lines: list[str]) -> list[Message]:

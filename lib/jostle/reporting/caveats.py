@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from jostle.analysis.summary import cautions
 from jostle.analysis.uncertainty import items_for_precision
 from jostle.core.messages import listing
 from jostle.perturbation.design import FACTORS
-from jostle.reporting.changes import design, explained, unchanged_prompts
+from jostle.reporting.changes import design, explained, phrase, unchanged_prompts
 from jostle.reporting.evidence import Case, Evidence
 
 WIDE_INTERVAL = 0.2
@@ -31,6 +32,11 @@ def warnings(evidence: Evidence) -> list[str]:
                 found.append(
                     f"{name}: items were drawn from the {facts['eligible_share']:.1%} that have at most "
                     f"{facts['max_chars']:,} characters; longer ones were not tested"
+                )
+        for part in manifest["parts"].values():
+            for change, count in part.get("adjusted", {}).items():
+                found.append(
+                    f"{part['model']} on {part['dataset']}: not as asked in {count} answers: {change}"
                 )
     general = cautions(evidence.summary.replace({"model": evidence.names}))
     general = [caution.replace(" (score_std, pdr, kappa)", "") for caution in general]  # not on the page
@@ -57,6 +63,12 @@ def varied_factors(evidence: Evidence) -> pd.DataFrame:
 def unvaried_factors(evidence: Evidence) -> list[str]:
     varied = varied_factors(evidence).index
     return [factor.about for name, factor in FACTORS.items() if name not in varied and not factor.detail_of]
+
+
+def changed_nothing(manifest: dict[str, Any]) -> list[str]:
+    """The changes that an audit dropped, as no model would have seen them."""
+    changes = (name.partition("=") for name in manifest.get("audit", {}).get("changed_nothing", ()))
+    return [phrase({name: FACTORS[name].reads(level)}) for name, _, level in changes if name in FACTORS]
 
 
 def _naming(cases: list[Case], evidence: Evidence) -> str:

@@ -12,7 +12,8 @@ from jostle.analysis.pivot import grids
 from jostle.analysis.summary import LOW_OPTION_MASS, ONE_LABEL_SHARE, summarise, telling_label_share
 from jostle.core.errors import JostleError, log, warn_of
 from jostle.core.messages import format_interval, printable
-from jostle.readers import load_predictions, read_sources
+from jostle.readers import load_predictions
+from jostle.readers.predictions import read_sources
 from jostle.reporting.gaps import MAX_LOST, find_gaps
 
 LEAST_READABLE = 0.5

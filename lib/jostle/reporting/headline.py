@@ -8,7 +8,7 @@ from jostle.analysis.pivot import grids
 from jostle.analysis.summary import summarise
 from jostle.core.errors import warn_of
 from jostle.core.messages import format_interval, printable
-from jostle.readers import read_sources
+from jostle.readers.predictions import read_sources
 from jostle.reporting.gaps import find_gaps, gaps_in, with_gaps
 
 MEASURES = {
@@ -18,6 +18,9 @@ MEASURES = {
     "expected_rerun_consistency": "same prompt, expected",
     "random_baseline": "random baseline",
     "pdr": "performance drop (pdr)",
+    "first_position": "first position wins",
+    "second_position": "second position wins",
+    "rating_distance": "ratings move by",
 }
 FLIPS = ("harmful", "beneficial", "stable_correct", "stable_wrong")
 MOST_CONFIGS_SHOWN = 8
@@ -50,8 +53,14 @@ def _measures(row: dict[Any, Any]) -> list[str]:
     for name, title in MEASURES.items():
         if name == "expected_rerun_consistency" and row["n_reruns"]:  # real reruns say it better
             continue
-        if pd.notna(row[name]):
-            value = format_interval(row, name, "{:.1%}".format, "{:>7}  [{}, {}]", "{:>7}")
+        if pd.notna(row.get(name)):
+            value = format_interval(
+                row,
+                name,
+                ("{:.2f}" if name == "rating_distance" else "{:.1%}").format,
+                "{:>7}  [{}, {}]",
+                "{:>7}",
+            )
             lines.append(f"  {title:<23}{value}")
         elif name in ("accuracy", "consistency"):
             lines.append(f"  {title:<21}undefined")
@@ -60,7 +69,7 @@ def _measures(row: dict[Any, Any]) -> list[str]:
 
 def _flips(row: dict[Any, Any]) -> list[str]:
     flips = pd.DataFrame.from_dict(row["flips"], orient="index").dropna(axis="columns", how="all")
-    flips = flips[[name for name in ("changed", *FLIPS) if name in flips]]
+    flips = flips[[name for name in ("changed", *FLIPS, "rating_change") if name in flips]].round(2)
     if flips.empty:
         return []
     flips = flips.sort_values("harmful" if "harmful" in flips else "changed", ascending=False, kind="stable")

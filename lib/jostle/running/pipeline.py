@@ -8,32 +8,45 @@ from typing import Any
 
 import pandas as pd
 
-from jostle.core.errors import JostleError, unknown
+from jostle.core.errors import JostleError, log, unknown
 from jostle.core.run_folder import check_report_fits
+from jostle.grading import judge_model
+from jostle.inference.budget import Budget
 from jostle.inference.models import resolve
 from jostle.inference.runner import Runner
+from jostle.inference.spec import ModelSpec
 from jostle.readers.run_folders import read_run_folder
+from jostle.running.datasets import DatasetSpec
 from jostle.running.filling import write_predictions, write_texts
+from jostle.running.graders import Graders, warn_of_reuse
 from jostle.running.parts import Part
 from jostle.running.plan import Plan
-from jostle.running.resuming import resuming, warn_of_reuse
+from jostle.running.resuming import resuming
 from jostle.running.study import Study
 from jostle.running.study_file import load_study
 
 StudySource = Study | Mapping[str, Any] | str | Path
 
 
-def parts(study: Study, only: Sequence[str] = ()) -> list[Part]:
-    """Each model on each data set. `only` names the models or data sets to keep, or some of both."""
+def selected(study: Study, only: Sequence[str] = ()) -> tuple[list[ModelSpec], list[DatasetSpec]]:
+    """`only` names the models or data sets to keep, or some of both."""
     only = [only] if isinstance(only, str) else only
     titles = [spec.title for specs in (study.models, study.datasets) for spec in specs]
     for name in set(only) - set(titles):
         raise unknown("model or data set", name, titles)
-    datasets = [spec for spec in study.datasets if spec.title in only] or study.datasets
-    specs = [spec for spec in study.models if spec.title in only] or study.models
-    samples = [study.sample(dataset) for dataset in datasets]
+    models = [spec for spec in study.models if spec.title in only] or study.models
+    return models, [spec for spec in study.datasets if spec.title in only] or study.datasets
+
+
+def parts(study: Study, only: Sequence[str] = (), graders: Graders | None = None) -> list[Part]:
+    """Each model on each data set. Nothing is loaded yet but the data and the tokenizers."""
+    (specs, datasets), graded = selected(study, only), []
+    graders = graders or Graders([*study.models, *study.judges])
+    for dataset in datasets:
+        task = study.task(dataset)
+        graded.append((study.sample(dataset, task), graders.make(dataset.grader, task)))
     models = [resolve(spec, study) for spec in specs]
-    return [Part(study, model, sample) for model in models for sample in samples]
+    return [Part(study, model, sample, grader) for model in models for sample, grader in graded]
 
 
 def prompts(study: StudySource) -> pd.DataFrame:
@@ -43,59 +56,64 @@ def prompts(study: StudySource) -> pd.DataFrame:
     >>> jostle.prompts(study | {"n_items": 1, "design": {"case": "upper"}})["prompt"][0][:10]
     'ANSWER THE'
     """
-    return pd.DataFrame(
-        [
-            row
-            for part in parts(load_study(study))
-            for cells in part.chunks()
-            for row in part.prompt_rows(cells)
-        ]
-    )
+    chunks = ((part, cells) for part in parts(load_study(study)) for cells in part.chunks())
+    return pd.DataFrame([row for part, cells in chunks for row in part.prompt_rows(cells)])
 
 
-def dry_run(study: StudySource, only: Sequence[str] = ()) -> pd.DataFrame:
+def dry_run(study: StudySource, only: Sequence[str] = (), price: Any = None) -> pd.DataFrame:
     """What a run would compute, for each model and data set, without loading any weights.
 
     `tokens` is the cost of sending every row's prompt on its own; `share_saved` is the part of that
-    which repeats, shared prefixes and the cache make unnecessary. Replies' tokens are not counted.
+    which repeats, shared prefixes and the cache make unnecessary. A server would be sent `input_tokens`, and
+    write at most `most_output_tokens`; given a `price` (in, out) per million, that is `most_cost`.
 
     >>> study = {"models": [lambda prompts: prompts], "datasets": ["sums"], "mode": "generate"}
     >>> jostle.dry_run(study | {"n_items": 2})["prompts"].tolist()
     [48]
     """
-    plans = map(Plan, parts(load_study(study), only))
-    costs = pd.DataFrame([{**plan.part.key, **plan.counts} for plan in plans])
-    return costs.assign(share_saved=1 - costs.tokens_to_compute / costs.tokens)
+    budget, study = Budget(price=price), load_study(study)
+    if any(judge_model(dataset.grader) for dataset in study.datasets):
+        log.warning(
+            "the judge's calls depend on the replies, and are not counted here; --max-calls counts them"
+        )
+    costs = pd.DataFrame([{**plan.part.key, **plan.counts} for plan in map(Plan, parts(study, only))])
+    costs = costs.assign(share_saved=1 - costs.tokens_to_compute / costs.tokens)
+    return (
+        costs.assign(most_cost=budget.cost_of(costs.input_tokens, costs.most_output_tokens))
+        if price
+        else costs
+    )
 
 
-def run(study: StudySource, out: str | Path, only: Sequence[str] = (), report: bool = True) -> pd.DataFrame:
+def run(
+    study: StudySource, out: str | Path, only: Sequence[str] = (), report: bool = True,
+    *, max_calls: int | None = None, max_cost: float | None = None, price: Any = None,
+) -> pd.DataFrame:  # fmt: skip
     """Run a study into the folder `out`, and return its predictions. A second call resumes the first.
+
+    At a limit on calls or cost it stops with whole items. `price` is (in, out) per million tokens.
 
     >>> study = {"models": [lambda prompts: ["A"] * len(prompts)], "datasets": ["sums"], "mode": "generate"}
     >>> len(jostle.run(study | {"n_items": 2}, out, report=False))
     48
     """
-    fill(study, out, only, report)
+    fill(study, out, only, report, Budget(max_calls, max_cost, price))
     return read_run_folder(Path(out))
 
 
-def fill(study: StudySource, out: str | Path, only: Sequence[str], report: bool) -> pd.DataFrame | None:
+def fill(
+    study: StudySource, out: str | Path, only: Sequence[str], report: bool, budget: Budget, **notes: Any
+) -> pd.DataFrame | None:
     """Compute what the folder lacks. With `report`, write that too, and return its summary."""
     study, folder = load_study(study), Path(out)
     if report:
         check_report_fits(folder)
-    plans = [Plan(part) for part in parts(study, only)]
-    with resuming(study, folder, plans) as to_do:
-        for _, own in groupby(plans, lambda plan: plan.part.titles[0]):
-            own_plans = list(own)
-            model = own_plans[0].part.model
-            if any(p not in to_do or p.counts["prompts"] > p.counts["prompts_to_compute"] for p in own_plans):
-                warn_of_reuse(model)
-            with closing(Runner(model)) as runner:
-                for plan in own_plans:
-                    write_texts(plan, folder)
-                    if plan in to_do:
-                        write_predictions(plan, runner, folder)
+    graders = Graders([*study.models, *study.judges], budget)
+    plans = [Plan(part) for part in parts(study, only, graders)]
+    with graders, resuming(study, folder, plans, graders, notes) as to_do:
+        for _, of_model in groupby(plans, lambda plan: plan.part.titles[0]):
+            fill_model(list(of_model), to_do, graders, budget, folder)
+        budget.account(anything_done=any(folder.glob("predictions/[!.]*")))
         table = read_run_folder(folder, ["status", "reply"])
         if table["status"].eq("error").all():
             raise JostleError(f"every request failed ({table['reply'].iloc[0]}); the same command asks again")
@@ -104,3 +122,14 @@ def fill(study: StudySource, out: str | Path, only: Sequence[str], report: bool)
 
             return report_files.report(folder, out=folder)
         return None
+
+
+def fill_model(plans: list[Plan], to_do: list[Plan], graders: Graders, budget: Budget, folder: Path) -> None:
+    model = plans[0].part.model
+    if any(plan not in to_do or plan.counts["prompts"] > plan.counts["prompts_to_compute"] for plan in plans):
+        warn_of_reuse(model)
+    with closing(Runner(model, budget)) as runner:
+        for plan in plans:
+            write_texts(plan, folder)
+            if plan in to_do:
+                write_predictions(plan, runner, graders, folder)

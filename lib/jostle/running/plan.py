@@ -3,7 +3,7 @@
 import pickle
 import weakref
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from tempfile import SpooledTemporaryFile
 
@@ -11,8 +11,10 @@ from jostle.core.errors import JostleError, log, one_line
 from jostle.core.seeding import digest
 from jostle.inference import prefixes
 from jostle.inference.backend import Request
+from jostle.inference.budget import estimate
 from jostle.inference.cache import Cache
 from jostle.running.parts import Cell, Part
+from jostle.running.rows import answered, distinct
 
 KEPT_IN_MEMORY = 4_000_000  # bytes of each part's cells; the rest wait on disk
 
@@ -55,21 +57,20 @@ class Plan:
         """What is still to compute. Only this needs the cache, which a finished part does without."""
         cache, counts = Cache(self.part.model.identity), Counter[str]()
         for cells in self.chunks():
-            requests = distinct(cells)
-            stored = cache.get(requests)
+            cells, stored = answered(self.part, cells, cache.get)
+            requests = distinct([*cells, *(cell.first_turn for cell in cells if cell.first_turn)])
             missing = [request for key, request in requests.items() if key not in stored]
+            tokens_in, tokens_out = estimate(missing)
             counts.update(
                 rows=len(cells),
                 prompts=len(requests),
                 prompts_to_compute=len(missing),
                 tokens=sum(len(cell.request.ids) for cell in cells),
                 tokens_to_compute=tokens_needed(self.part, missing),
+                input_tokens=tokens_in,
+                most_output_tokens=tokens_out,
             )
         return counts
-
-
-def distinct(cells: Iterable[Cell]) -> dict[str, Request]:
-    return {cell.request.key: cell.request for cell in cells}
 
 
 def tokens_needed(part: Part, requests: Collection[Request]) -> int:

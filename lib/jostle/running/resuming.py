@@ -13,9 +13,9 @@ from jostle.core.errors import JostleError, log
 from jostle.core.manifest import Manifest, editing_manifest
 from jostle.core.run_folder import file_name, part_files
 from jostle.core.seeding import digest
-from jostle.inference.models import Model
 from jostle.running.claims import claiming
 from jostle.running.environment import environment
+from jostle.running.graders import Graders
 from jostle.running.plan import Plan
 from jostle.running.study import Study
 
@@ -23,7 +23,9 @@ DRAWN_BY_MAKE = ("notebooks", "figures", "consistency_against_accuracy.png")
 
 
 @contextmanager
-def resuming(study: Study, folder: Path, plans: list[Plan]) -> Iterator[list[Plan]]:
+def resuming(
+    study: Study, folder: Path, plans: list[Plan], graders: Graders, notes: Manifest
+) -> Iterator[list[Plan]]:
     """Hold the folder for this study, and give the plans that are not complete yet."""
     planned = [(model.title, dataset.title) for model in study.models for dataset in study.datasets]
     claim = {"study": digest(sorted((key, study.settings_hash(*key)) for key in planned))}
@@ -33,10 +35,10 @@ def resuming(study: Study, folder: Path, plans: list[Plan]) -> Iterator[list[Pla
         with editing_manifest(folder) as manifest:
             others = held.enter_context(claiming(folder, claim))
             earlier = manifest | {}
-            manifest |= described(study, plans, earlier) | {"planned": planned}
-            manifest["parts"] = kept = parts_that_hold(study, plans, earlier, manifest, folder)
+            manifest |= described(study, plans, earlier) | {"planned": planned, "audit": notes}
+            manifest["parts"] = kept = parts_that_hold(study, plans, graders, earlier, manifest, folder)
             manifest |= {} if kept else environment()  # else it describes the parts already there
-            done = {name for name, part in kept.items() if not part["errors"]}
+            done = {name for name, part in kept.items() if not (part["errors"] or part.get("items_left"))}
             to_do = [plan for plan in plans if file_name(*plan.part.titles) not in done]
             in_progress = {name for other in others for name in other} - (earlier["parts"].keys() - kept)
             clear(
@@ -65,21 +67,34 @@ def described(study: Study, plans: list[Plan], earlier: Manifest) -> Manifest:
 
 
 def parts_that_hold(
-    study: Study, plans: list[Plan], earlier: Manifest, now: Manifest, folder: Path
+    study: Study, plans: list[Plan], graders: Graders, earlier: Manifest, now: Manifest, folder: Path
 ) -> dict[str, Any]:
     """A part that this process has no plan for is judged by its settings, its model and its data."""
-    fingerprints, kept = {plan.part.titles: plan.fingerprint for plan in plans}, {}
+    own, kept = {plan.part.titles: plan for plan in plans}, {}
     for part in earlier["parts"].values():
         model, dataset = key = part["model"], part["dataset"]
         settings = study.settings_hash(*key)
-        if key in fingerprints:
-            holds = part["fingerprint"] == fingerprints[key]
+        if key in own:
+            holds = part["fingerprint"] == own[key].fingerprint and is_graded_alike(part, own[key], graders)
         else:
             facts = [(m["models"].get(model), m["datasets"].get(dataset)) for m in (earlier, now)]
             holds = key in now["planned"] and part["settings"] == settings and facts[0] == facts[1]
         if holds and is_whole(part_files(folder, *key)["predictions"]):
             kept[file_name(*key)] = part | {"settings": settings}
     return kept
+
+
+def is_graded_alike(stored: dict[str, Any], plan: Plan, graders: Graders) -> bool:
+    """Format 1 had one grader, whose verdicts stand until the study names another."""
+    study, (model, dataset) = plan.part.study, plan.part.titles
+    if "grader" in stored:
+        return stored["grader"] is not None and stored["grader"] == graders.identity(plan.part.grader)
+    is_named = any(spec.grader for spec in study.datasets if spec.title == dataset)
+    if study.mode == "generate" and not is_named:
+        log.warning(
+            f"an earlier release read the replies of {model} on {dataset}; jostle regrade reads better"
+        )
+    return not is_named
 
 
 def is_whole(path: Path) -> bool:
@@ -119,11 +134,3 @@ def retire_reports(folder: Path) -> None:
         run_folder.supersede(path, folder)
         if path.suffix == ".html" and (drawn := [n for n in DRAWN_BY_MAKE if (folder / n).exists()]):
             log.warning(f"in {folder}, {' and '.join(drawn)} are out of date until make redraws them")
-
-
-def warn_of_reuse(model: Model) -> None:
-    if model.spec.url:
-        log.warning(
-            f"reusing stored answers of {model.spec.title}; if the model behind its URL has changed, "
-            "give it a new revision (--revision) to ask afresh"
-        )

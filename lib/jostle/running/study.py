@@ -4,53 +4,19 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Self
 
-import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, field_serializer, model_validator
 
 from jostle.core.errors import JostleError
-from jostle.core.schema import Name, Positive, Schema, as_list, one_of
+from jostle.core.schema import Positive, Schema, as_list, one_of
 from jostle.core.seeding import digest
 from jostle.core.task import Sample, Task
-from jostle.inference.spec import ModelSpec
+from jostle.inference.spec import ModelSpec, check_engine
 from jostle.perturbation.design import FACTORS, Config, expand
 from jostle.perturbation.noise import noise_name
-from jostle.sampling.columns import Columns
-from jostle.sampling.sample import builtin_name, check_source, draw, load_task
-
-
-class DatasetSpec(Schema):
-    """A data set. Sizes left out are the study's."""
-
-    name: Name
-    label: Name | None = None
-    n_items: Positive | None = None
-    max_chars: Positive | None = None
-    max_demo_chars: Positive | None = None
-    instructions: Annotated[list[str], Field(min_length=1)] | None = None
-    columns: Columns | None = None
-    data: Any = Field(None, exclude=True)  # from Python: a DataFrame or a Task
-
-    @model_validator(mode="before")
-    @classmethod
-    def _shorthand(cls, value: Any) -> Any:
-        if isinstance(value, Task | pd.DataFrame):
-            return {"name": value.name if isinstance(value, Task) else "data", "data": value}
-        return {"name": str(value)} if isinstance(value, str | Path) else value
-
-    @model_validator(mode="after")
-    def _known_source(self) -> Self:
-        if self.data is None:
-            check_source(self.name)
-        return self
-
-    @property
-    def title(self) -> str:
-        if self.label or self.data is not None:
-            return self.label or self.name
-        return builtin_name(self.name) or (Path(self.name).stem if Path(self.name).exists() else self.name)
+from jostle.running.datasets import DatasetSpec
+from jostle.sampling.sample import draw
 
 
 def distinct_titles(specs: list[Any]) -> list[Any]:
@@ -91,12 +57,16 @@ class Study(Schema):
     max_tokens: Positive | None = None
     system: str | None = None
     keep_replies: StrictBool = True
+    judges: Annotated[list[ModelSpec], BeforeValidator(as_list)] = []  # noqa: RUF012
 
     @model_validator(mode="after")
     def _factors_suit_mode(self) -> Self:
         for config in self.configs if self.mode == "score" else ():
             if any(FACTORS[name].writes(level) for name, level in config.changes.items()):
                 raise JostleError(f"design: {config.name} lets the model write, so it needs mode: generate")
+        in_use = {name for config in self.configs for name in config.changes}
+        for model in self.models:
+            check_engine(model, in_use | ({"max_tokens"} if self.max_tokens else set()))
         return self
 
     @field_serializer("design")
@@ -140,14 +110,22 @@ class Study(Schema):
             entry["n_items"] = self.n_items_of(dataset)
         return values
 
-    def sample(self, dataset: DatasetSpec) -> Sample:
-        task = load_task(dataset.name if dataset.data is None else dataset.data, dataset.columns)
-        task = replace(task, frame=task.frame.instructed(dataset.instructions))
+    def asks_for_fields(self, dataset: DatasetSpec) -> bool:
+        takers = {model.takes == "fields" for model in self.models}
+        if takers == {True, False} and dataset.template is None:
+            raise JostleError(f"{dataset.title} needs a template for the models that do not take fields")
+        return True in takers
+
+    def task(self, dataset: DatasetSpec) -> Task:
+        return dataset.load(self.asks_for_fields(dataset))
+
+    def sample(self, dataset: DatasetSpec, loaded: Task | None = None) -> Sample:
+        task = loaded or self.task(dataset)
         drawn = draw(
             task,
             self.n_items_of(dataset),
             self.seed,
-            max(config.demos for config in self.configs),
+            0 if task.templates else max(config.demos for config in self.configs),
             dataset.max_chars or self.max_chars,
             dataset.max_demo_chars or self.max_demo_chars,
         )

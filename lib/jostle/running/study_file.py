@@ -1,5 +1,6 @@
 """A study from its YAML file."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -44,13 +45,27 @@ def read_yaml(path: Path) -> Any:
         raise JostleError(f"{error}; put text in quotes") from None
 
 
+def path_from(folder: Path, name: Any) -> Any:
+    """A file beside the study means that file, wherever the command runs."""
+    is_beside = isinstance(name, str) and not builtin_name(name) and os.path.isfile(folder / name)  # noqa: PTH113
+    return str(folder / name) if is_beside else name
+
+
 def with_paths_from(folder: Path, entry: Any) -> Any:
-    """An entry whose name is a file beside the study means that file, wherever the command runs."""
-    fields = entry if isinstance(entry, Mapping) else {"name": entry}
-    name = fields.get("name")
-    if isinstance(name, str) and not builtin_name(name) and (folder / name).is_file():
-        return {**fields, "name": str(folder / name)}
-    return entry
+    if not isinstance(entry, Mapping):
+        return path_from(folder, entry)
+    found = {key: path_from(folder, entry[key]) for key in ("name", "template") if key in entry}
+    if isinstance(found.get("template"), list):
+        found["template"] = [path_from(folder, each) for each in found["template"]]
+    return {**entry, **found}
+
+
+def with_context_from(folder: Path, design: Any) -> Any:
+    if isinstance(design, list):
+        return [with_context_from(folder, part) for part in design]
+    if isinstance(design, dict) and "context" in design:
+        return design | {"context": with_context_from(folder, design["context"])}
+    return f"file:{path_from(folder, design[5:])}" if str(design).startswith("file:") else design
 
 
 def load_study(source: Study | Mapping[str, Any] | str | Path) -> Study:
@@ -70,6 +85,8 @@ def load_study(source: Study | Mapping[str, Any] | str | Path) -> Study:
             values["datasets"] = [
                 with_paths_from(path.parent, entry) for entry in as_list(values["datasets"])
             ]
+        if "design" in values:
+            values["design"] = with_context_from(path.parent, values["design"])
         return Study.parse(values)
     except JostleError as error:
         raise SourceError(f"{path}: {error}") from None

@@ -2,6 +2,10 @@
 question: &question question questions question_text query problem
 class: &class label labels class sentiment intent gold_label true_label
 context: passage context paragraph article story premise document background
+# Only with a template: the right verdict of a judge, what it compares, and retrieved passages.
+verdict: winner verdict preferred preference better rating stars score
+candidate: response answer output candidate completion reply summary assistant model translation
+passages: passages documents docs contexts context chunks sources snippets results evidence
 
 # For each role in a file of items, tiers of names: a later tier counts only where no earlier one is found.
 items:

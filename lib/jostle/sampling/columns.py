@@ -28,3 +28,5 @@ class Columns(FileOptions):
     )
     hub_config: str | None = Field(None, description="A hub data set's configuration.")
     split: str | None = Field(None, description="A hub data set's split; test unless given.")
+    candidates: Names | None = Field(None, description="The two columns that a judge's template compares.")
+    passages: str | None = Field(None, description="The column with a template's list of passages.")

@@ -1,7 +1,7 @@
 """Which column of a file of items holds what."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from jostle.core.errors import JostleError, log
@@ -62,8 +62,11 @@ def option_columns(names: Iterable[str]) -> list[str]:
     return [family[rank] for rank in run] if len(run) > 1 and run[0] < 2 else []
 
 
-def find_layout(records: Records, columns: Columns) -> Layout:
-    """The user's word first, then the usual names. An empty name or list turns a role off."""
+def find_layout(records: Records, columns: Columns, shown: Collection[str] = ()) -> Layout:
+    """The user's word first, then the usual names. An empty name or list turns a role off.
+
+    A column that a template has `shown` to the model is not taken for the right answer.
+    """
     taken = {records.named(name) for name in _given(columns)}
     filled = (name for name, fields in records.columns.items() if not all(map(is_empty, fields)))
     free = [name for name in filled if name not in taken]
@@ -104,9 +107,13 @@ def find_layout(records: Records, columns: Columns) -> Layout:
             choices = [listed] if listed else claim(option_columns(records.columns.keys() - taken - {text}))
         except JostleError as error:
             raise JostleError(f"{records.name}: {error}; name them with --choices-column") from error
+    item_id = one("id", columns.id)
+    claim(list(shown))
     gold = one("gold", columns.gold)
     if columns.gold is None and not (gold or choices or name_key(text) in QUESTION):
         gold = next(iter(claim(matching("category"))), None)
+    if columns.gold is None and not gold and shown:
+        gold = next(iter(claim(matching("|".join(keys(USUAL["verdict"])))[:1])), None)
     has_distractors = gold and not choices and columns.choices is None and not columns.kind
     layout = Layout(
         text=text,
@@ -114,7 +121,7 @@ def find_layout(records: Records, columns: Columns) -> Layout:
         choices=choices,
         distractors=sorted(claim(matching(DISTRACTOR))) if has_distractors else [],
         gold=gold,
-        id=one("id", columns.id),
+        id=item_id,
         group=one("group", columns.group),
         rewordings=sorted(several(columns.rewordings, REWORDING), key=lambda name: (len(name), name)),
     )

@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -32,8 +33,13 @@ HUB_NAME = r"(?!.*\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|xls[xm]?)$)\w[\w.-]*/[
 def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> Task:
     """The items of a file, a DataFrame or a hub data set (`owner/name`), one for each row, in order."""
     columns = Columns.of(columns)
-    name, records = _open(source, columns)
-    layout = find_layout(records, columns)
+    name, records = open_source(source, columns)
+    task = task_in(name, records, find_layout(records, columns), columns)
+    check_items(records, task.items)
+    return task
+
+
+def task_in(name: str, records: Records, layout: Layout, columns: Columns) -> Task:
     texts, rewordings = _texts(records, layout)
     given: list[Options] = _golds(records, layout, columns) if layout.gold else [()] * len(texts)
     if layout.gold and () in given:
@@ -65,11 +71,12 @@ def read_task(source: Any, columns: Columns | dict[str, Any] | None = None) -> T
     usual = usual_spellings(groups)
     ids = records.read(layout.id, as_text) if layout.id else [None] * len(texts)
     items = tuple(map(Item, texts, options, golds, [usual[g] or None for g in groups], rewordings, ids))
-    _check_items(records, items)
     return Task(name, frame, items, secret=is_secret(name, *records.columns))
 
 
-def _open(source: Any, columns: Columns) -> tuple[str, Records]:
+def open_source(
+    source: Any, columns: Columns, placeholders: Collection[str] | None = None
+) -> tuple[str, Records]:
     if isinstance(source, pd.DataFrame):
         return "data", read_records(source, (), columns)
     if not isinstance(source, str | os.PathLike):
@@ -81,7 +88,8 @@ def _open(source: Any, columns: Columns) -> tuple[str, Records]:
 
         rows = hub_rows(source, columns.hub_config or "default", columns.split or "test")
         return path.name, from_dicts(source, list(rows))
-    return path.stem, read_records(path, header_names(columns), columns)
+    known = {*header_names(columns), *map(name_key, placeholders or ())}
+    return path.stem, read_records(path, known, columns, exact=placeholders is not None)
 
 
 def _golds(records: Records, layout: Layout, columns: Columns) -> list[Options]:
@@ -203,7 +211,7 @@ def _check_options(records: Records, options: list[Options]) -> None:
             raise records.error(row, f"{len(listed)} option(s), where an item needs 2 to {MAX_OPTIONS}")
 
 
-def _check_items(records: Records, items: tuple[Item, ...]) -> None:
+def check_items(records: Records, items: tuple[Item, ...]) -> None:
     first_row: dict[object, int] = {}
     for row, item in enumerate(items):
         longest = max([item.n_chars, *map(len, item.rewordings)])
@@ -216,7 +224,7 @@ def _check_items(records: Records, items: tuple[Item, ...]) -> None:
                 f"the id {brief(item.id)} is also on {records.place(first)}; "
                 "name another column with --id-column, or none with --id-column ''",
             )
-        first = first_row.setdefault((item.text, item.choices), row)
+        first = first_row.setdefault((item.text, item.choices, str(item.fields)), row)
         if text_key(item.gold_text or "") != text_key(items[first].gold_text or ""):
             clash = f"the same item is on {records.place(first)} with another right answer"
             if not item.own_id:

@@ -112,6 +112,10 @@ def draw(
         "demo_ids": [demo.id for demo in demos],
         "fingerprint": digest(sorted((item.id, item.text, item.choices, item.gold) for item in ordered)),
     }
+    if task.templates:
+        facts["templates"] = [Path(template.name).name for template in task.templates if template.turns]
+        facts["vary"] = list(task.roles.vary)
+        facts["fingerprint"] = digest(facts["fingerprint"], sorted(digest(item.fields) for item in ordered))
     return Sample(replace(task, items=(), pool=()), tuple(chosen), tuple(demos), facts)
 
 

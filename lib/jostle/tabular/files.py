@@ -22,7 +22,7 @@ else:
 MAX_BYTES = 1_000_000_000  # of one file, unpacked
 MAX_ROWS = 5_000_000
 MAX_NESTING = 100
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def shipped(name: str) -> Any:
@@ -61,8 +61,8 @@ def open_archive(path: Path) -> zipfile.ZipFile:
     return archive
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """A file's text, with every kind of line end as a line feed and no code fence around it."""
+def decoded(path: Path, encoding: str | None = None) -> str:
+    """A file's text, with every kind of line end as a line feed."""
     check_file(path)
     with reading(path, "text (unpack it, give it its true extension, or give --encoding)"):
         data = path.read_bytes()
@@ -70,7 +70,12 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
             if encoding == "Windows-1252":
                 log.warning(f"{path} is not Unicode; read as Windows-1252, which --encoding overrides")
-        text = data.decode(encoding or "utf-8").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode(encoding or "utf-8").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A data file's text, with no code fence around it."""
+    text = decoded(path, encoding)
     if fenced := re.fullmatch(r"```\w* *(\n.*\n)```\s*", text, re.DOTALL):
         text = fenced[1]
     if not text.strip():

@@ -68,8 +68,11 @@ class Records:
         return listing(list(map(brief, self.columns)), 12)
 
 
-def read_records(source: Any, known: Collection[str], options: FileOptions) -> Records:
-    """A file or a DataFrame. The header is the row with most of the `known` name keys."""
+def read_records(source: Any, known: Collection[str], options: FileOptions, exact: bool = False) -> Records:
+    """A file or a DataFrame. The header is the row with most of the `known` name keys.
+
+    With `exact`, spaces after a CSV's separator belong to the field, unless the header has them too.
+    """
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
     path = Path(source).expanduser()
@@ -84,7 +87,7 @@ def read_records(source: Any, known: Collection[str], options: FileOptions) -> R
     text = read_text(path, options.encoding)
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _from_json(text, path)
-    return _from_csv(text, path, known)
+    return _from_csv(text, path, known, exact)
 
 
 def from_dicts(name: str, rows: Sequence[Any], places: Sequence[int] = (), unit: str = "row") -> Records:
@@ -152,7 +155,7 @@ def _is_rows(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def _from_csv(text: str, path: Path, known: Collection[str]) -> Records:
+def _from_csv(text: str, path: Path, known: Collection[str], exact: bool) -> Records:
     def fit(separator: str) -> tuple[int, int]:
         head: list[Line] = []
         with suppress(JostleError):
@@ -164,20 +167,23 @@ def _from_csv(text: str, path: Path, known: Collection[str]) -> Records:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=fit)
+    padded = not exact or f"{separator} " in text.lstrip().partition("\n")[0]
     try:
-        lines = list(_csv_lines(text, separator, path))
+        lines = list(_csv_lines(text, separator, path, padded))
     except JostleError:
         if separator != "\t":
             raise
-        lines = list(_csv_lines(text, separator, path, quoted=False))  # plain TSV has no quoting
+        lines = list(_csv_lines(text, separator, path, padded, quoted=False))  # plain TSV has no quoting
     return _from_lines(str(path), lines, known, "line")
 
 
-def _csv_lines(text: str, separator: str, path: Path, quoted: bool = True) -> Iterator[Line]:
+def _csv_lines(
+    text: str, separator: str, path: Path, padded: bool = True, quoted: bool = True
+) -> Iterator[Line]:
     text = re.sub(rf'"(?<!"") +(?={re.escape(separator)}|\n|$)', '"', text)  # spaces after a closing quote
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     stream = io.StringIO(text)
-    rows = csv.reader(stream, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    rows = csv.reader(stream, delimiter=separator, quoting=quoting, skipinitialspace=padded, strict=True)
     line = 1
     try:
         for count, fields in enumerate(rows):

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from jostle.figures import released
+from jostle.figures.sources import released
 from notebooks.lessons.checks.expect import Hint, expect_call
 
 

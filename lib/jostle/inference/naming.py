@@ -10,18 +10,21 @@ from jostle.core.schema import as_list
 from jostle.inference.spec import ModelSpec
 
 
-def model_spec(model: Any, settings: Mapping[str, Any]) -> ModelSpec:
-    """A hub name, a folder, a server's `URL` or `URL#NAME`, a function, or a study file's entry."""
+def model_spec(model: Any, settings: Mapping[str, Any], offline: bool = False) -> ModelSpec:
+    """A hub name, a folder, a server's `URL` or `URL#NAME`, a function, or a study file's entry.
+
+    A server is asked for its model's name where none is given, unless `offline`.
+    """
     if isinstance(model, str) and "://" in model:
         url, _, name = model.partition("#")
         spec = ModelSpec.parse({**settings, "backend": "server", "url": url, "name": name or url})
-        return spec if name else spec.model_copy(update={"name": only_model(spec)})
+        return spec if name or offline else spec.model_copy(update={"name": only_model(spec)})
     own = ModelSpec.parse(model)
     return ModelSpec.parse({**settings, **{key: getattr(own, key) for key in own.model_fields_set}})
 
 
-def model_specs(models: Any, settings: Mapping[str, Any]) -> list[ModelSpec]:
-    specs = [model_spec(model, settings) for model in as_list(models)]
+def model_specs(models: Any, settings: Mapping[str, Any], offline: bool = False) -> list[ModelSpec]:
+    specs = [model_spec(model, settings, offline) for model in as_list(models)]
     if settings.get("tokenizer") and len({bool(spec.url) for spec in specs}) > 1:
         raise JostleError("--tokenizer would replace the local model's own too; audit the server by itself")
     uses = Counter(spec.title for spec in specs)

@@ -1,0 +1,13 @@
+# Patterns for "all of the above", "none of these" and "both" in other languages. They are model-written.
+de: '\b(alle|keine[rs]?|beide|nichts)\b.{0,25}\b(oben|obigen?|genannten?|davon|antworten|optionen)\b|^beides?$'
+fr: 'ci-dessus|\b(toutes|tous|aucune?)\b.{0,25}\b(réponses|propositions|options|précédent\w*)\b|^les deux$'
+es: '\b(tod[ao]s?|ningun[ao]|amb[ao]s)\b.{0,25}\b(anterior(es)?|opciones|respuestas|correctas)\b|^amb[ao]s$'
+pt: '\b(tod[ao]s|nenhuma?)\b.{0,25}\b(acima|anteriores|alternativas|opções|respostas)\b'
+it: '\b(tutt[ei]|nessun[ao]|entramb[ei])\b.{0,25}\b(precedenti|sopra|risposte|opzioni)\b'
+nl: '\b(alle?s?|geen)\b.{0,25}\b(bovenstaande?|antwoorden)\b'
+ru: '\b(вс[её]|ни ?од\w+|ничего|оба)\b.{0,25}(перечисленн|выше|вариант|ответ)'
+zh: '(以上|上述).{0,6}[都皆均全]|^(以上|上述)|[两兩三]者[都皆均]|^都不?[是对對]$'
+ja: '上記|(すべて|全て|どれも|いずれも).{0,3}(正し|誤り|当てはま|該当)|いずれでもない|^両方$'
+ko: '(위|이상)의? ?.{0,6}(모두|모든|없)|모두 (맞|옳|정답)'
+ar: 'ما سبق|مما سبق|ما ذكر'
+hi: 'उपरोक्त|उपर्युक्त|इनमें से (कोई|सभी)'

@@ -1,0 +1,166 @@
+"""A user's own prompt: messages with placeholders, from a text, JSON or YAML file."""
+
+import json
+import re
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from jinja2 import meta, nodes
+
+from jostle.core.errors import JostleError, one_line, unknown
+from jostle.core.types import Message
+from jostle.perturbation import sandbox
+from jostle.tabular.files import check_file, check_limit, decoded
+
+MAX_BYTES = 500_000
+ROLES = ("system", "user", "assistant")
+TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\})", re.DOTALL)
+SHAPE = "a template is a list of messages, each with a role and a content that is text"
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: str
+    source: str
+    line: int = 1  # where its content starts in the file
+    on_one_line: bool = False  # of the file, as in JSON
+
+    def restyled(self, change: Callable[[str], str]) -> Self:
+        """With the text between the placeholders changed."""
+        pieces = TAG.split(self.source)
+        return replace(self, source="".join(p if at % 2 else change(p) for at, p in enumerate(pieces)))
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    turns: tuple[Turn, ...]  # none where a function takes the fields, and builds its own prompt
+
+    def place(self, turn: Turn, line: int = 1) -> str:
+        return f"{self.name}, line {turn.line + (0 if turn.on_one_line else line - 1)}"
+
+    @contextmanager
+    def reporting_faults(self, turn: Turn, where: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # an expression can raise anything
+            frames = [
+                f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"
+            ]
+            line = getattr(error, "lineno", None) or next(reversed(frames), None) or 1
+            cause = sandbox.TOO_MUCH if isinstance(error, RecursionError | OverflowError) else one_line(error)
+            raise JostleError(f"{self.place(turn, line)}: {cause}{where}") from None
+
+    @cached_property
+    def placeholders(self) -> dict[str, tuple[str, bool]]:
+        """Each name that the data must fill: where it first stands, and whether it is printed as it is."""
+        found: dict[str, tuple[str, bool]] = {}
+        for turn in self.turns:
+            with self.reporting_faults(turn):
+                tree = sandbox.parse(turn.source)
+                wanted = meta.find_undeclared_variables(tree)
+            printed = [node for output in tree.find_all(nodes.Output) for node in output.nodes]
+            for node in (node for node in tree.find_all(nodes.Name) if node.name in wanted):
+                place, bare = found.get(node.name, (self.place(turn, node.lineno), False))
+                found[node.name] = place, bare or any(node is each for each in printed)
+        return found
+
+    @property
+    def wording(self) -> str:
+        """Its own text, without the placeholders."""
+        return "\n".join(TAG.sub(" ", turn.source) for turn in self.turns)
+
+    def restyled(self, change: Callable[[str], str]) -> Self:
+        return replace(self, turns=tuple(turn.restyled(change) for turn in self.turns))
+
+    def render(self, values: dict[str, Any], item_id: str) -> list[Message]:
+        messages = []
+        for turn in self.restyled(keep_returns).turns:
+            with self.reporting_faults(turn, f" (item {item_id})"):
+                messages.append((turn.role, sandbox.render(turn.source, values)))
+        return messages
+
+
+def keep_returns(text: str) -> str:
+    """Jinja would turn a carriage return that a JSON string spells out into a line feed."""
+    return text.replace("\r", r"{{ '\r' }}")
+
+
+def load_templates(given: Any) -> tuple[Template, ...]:
+    """One template or a list of them. Each is a file, a text with placeholders, or a list of messages."""
+    is_one = not isinstance(given, list | tuple) or all(isinstance(each, Mapping) for each in given)
+    return tuple(map(load_template, [given] if is_one else given))
+
+
+def load_template(given: Any) -> Template:
+    if isinstance(given, list | tuple):
+        return from_messages("the template", given, [], [])
+    if not isinstance(given, str | Path):
+        raise JostleError(f"{SHAPE}, or a file, not {given!r:.60}")
+    if isinstance(given, str) and TAG.search(given):
+        return Template("the template", (Turn("user", given),))
+    check_file(path := Path(given).expanduser())
+    check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+    text, kinds = decoded(path), {suffix.lower() for suffix in path.suffixes[-2:]}
+    if ".json" in kinds:
+        return from_json(str(path), text)
+    return (
+        from_yaml(str(path), text)
+        if kinds & {".yml", ".yaml"}
+        else Template(str(path), (Turn("user", text),))
+    )
+
+
+def from_json(name: str, text: str) -> Template:
+    try:
+        messages = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "nested too deeply")
+        raise JostleError(f"{name}, line {line}: not valid JSON ({cause})") from None
+    roles, contents = (
+        [text.count("\n", 0, key.start()) + 1 for key in re.finditer(rf'(?<!\\)"{field}"\s*:', text)]
+        for field in ("role", "content")
+    )
+    return from_messages(name, messages, roles, [(line, True) for line in contents])
+
+
+def from_yaml(name: str, text: str) -> Template:
+    """Every value is read as text, so that an answer of `no` or `007` stays as it is written."""
+    try:
+        messages, root = yaml.load(text, yaml.BaseLoader), yaml.compose(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        line = mark.line + 1 if (mark := getattr(error, "problem_mark", None)) else 1
+        cause = f"not valid YAML ({getattr(error, 'problem', None) or one_line(error)})"
+        raise JostleError(f"{name}, line {line}: {cause}; put a content in quotes, or after a |") from None
+    root = root.value[0][1] if isinstance(root, yaml.MappingNode) and root.value else root
+    listed = root.value if isinstance(root, yaml.SequenceNode) else []
+    pairs = [pair for node in listed if isinstance(node, yaml.MappingNode) for pair in node.value]
+    roles = [value.start_mark.line + 1 for key, value in pairs if key.value == "role"]
+    blocks = [(value, getattr(value, "style", None) == "|") for key, value in pairs if key.value == "content"]
+    return from_messages(name, messages, roles, [(v.start_mark.line + 1 + b, not b) for v, b in blocks])
+
+
+def from_messages(
+    name: str, messages: Any, role_lines: list[int], contents: list[tuple[int, bool]]
+) -> Template:
+    if isinstance(messages, dict) and list(messages) == ["messages"]:
+        messages = messages["messages"]
+    if not isinstance(messages, list | tuple) or not messages:
+        raise JostleError(f"{name}, line 1: {SHAPE}")
+    turns = []
+    for at, message in enumerate(messages):
+        place = f"{name}, line {role_lines[at]}" if at < len(role_lines) else f"{name}, message {at + 1}"
+        if not isinstance(message, Mapping) or set(message) != {"role", "content"}:
+            raise JostleError(f"{place}: {SHAPE}, and nothing else")
+        if message["role"] not in ROLES:
+            raise JostleError(f"{place}: {unknown('role', message['role'], ROLES)}")
+        if not isinstance(message["content"], str):
+            raise JostleError(f"{place}: {SHAPE}")
+        turns.append(Turn(message["role"], message["content"], *(contents[at] if contents else (1, False))))
+    return Template(name, tuple(turns))

@@ -1,0 +1,160 @@
+"""Read stored replies again with another grader. The audited model is asked nothing."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from jostle.core.errors import JostleError
+from jostle.core.manifest import Manifest, editing_manifest
+from jostle.core.messages import quietly
+from jostle.core.run_folder import check_report_fits, part_files, supersede, write_rows
+from jostle.core.table import COLUMNS, NAMES, PAIR
+from jostle.core.task import Frame, Task
+from jostle.core.types import Answer, Item, Prompt, Response, letter
+from jostle.grading import check_spec
+from jostle.inference.budget import Budget
+from jostle.inference.spec import ModelSpec
+from jostle.perturbation.design import SCHEMA
+from jostle.readers.predictions import load_predictions, load_texts, manifests
+from jostle.readers.run_folders import read_run_texts
+from jostle.reporting import headline, report_files
+from jostle.running.filling import ITEMS, PROMPTS
+from jostle.running.graders import Graders
+from jostle.running.resuming import retire_reports
+from jostle.running.rows import REFUSED, Row, verdict_columns
+
+
+def regrade(
+    run: Any, grader: Any = "auto", *, out: str | Path, baseline: str | None = None, report: bool = True,
+    judges: Sequence[Any] = (), max_calls: int | None = None, max_cost: float | None = None,
+    price: Any = None, **log_options: Any,
+) -> pd.DataFrame:  # fmt: skip
+    """Grade the replies of a run folder, a table or a log into the new run folder `out`; return its summary.
+
+    >>> again = jostle.regrade("tests/promises/stored/generated", "auto", out=out, report=False)
+    >>> again["model"].unique().tolist()
+    ['longest', 'shortest']
+    """
+    check_spec(grader)
+    folder, source = Path(out).expanduser(), manifests(run)
+    earlier = manifests(folder).get(folder.resolve(), {"regraded": True, "planned": []})
+    if folder.resolve() in source or not earlier.get("regraded"):
+        raise JostleError(f"{folder} holds a run; give the new verdicts a folder of their own with --out")
+    if report:
+        check_report_fits(folder)
+    rows = stored_rows(run, source, baseline, log_options)
+    with Graders(list(map(ModelSpec.parse, judges)), Budget(max_calls, max_cost, price)) as graders:
+        parts = {key: graded(own, grader, graders) for key, own in rows.groupby(PAIR)}
+    with editing_manifest(folder) as manifest:
+        for path in {path for key in earlier["planned"] for path in part_files(folder, *key).values()}:
+            if path.exists():
+                supersede(path, folder)
+        retire_reports(folder)
+        manifest |= described(source, list(parts)) | {"judges": graders.facts, "regraded": True}
+        for key, own in parts.items():
+            write_part(own, part_files(folder, *key))
+    return report_files.report(folder, out=folder) if report else headline.summary(folder)
+
+
+def stored_rows(run: Any, source: dict[Path, Manifest], baseline: str | None, options: Row) -> pd.DataFrame:
+    """The predictions, each row with its item and its prompt."""
+    table = load_predictions(run, baseline=baseline, **options).drop(columns="score")
+    silent = table.reindex(columns=[*PAIR, "reply"]).groupby(PAIR)["reply"].count().eq(0)
+    if silent.any():
+        why = "score mode, keep_replies: false and GPQA store none"
+        raise JostleError(f"{' on '.join(silent.idxmax())} has no replies to read again; {why}")
+    with quietly():
+        texts = pd.concat([*map(read_run_texts, source), load_texts(run, **options)]).drop_duplicates(NAMES)
+    rows = table.merge(texts.drop(columns=["gold", "group"], errors="ignore"), "left", NAMES)
+    rows = rows.reindex(columns=list(dict.fromkeys([*rows, *COLUMNS.names, *ITEMS.names, *PROMPTS.names])))
+    if (rows["n_choices"].gt(0) & rows["choices"].isna()).any():
+        raise JostleError("the options' text is missing, so no reply can be read; a run keeps it in items/")
+    rows = rows.sort_values([*PAIR, "item_id", "is_baseline"], ascending=[True] * 3 + [False], kind="stable")
+    return rows.astype(object).where(rows.notna(), None)
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    return tuple(np.asarray(value, object).tolist()) if np.ndim(value) else ()
+
+
+def item_of(row: Row) -> Item:
+    choices, gold = listed(row["choices"]), row["gold"]
+    golds: Any = listed(row["golds"]) or ((gold.split(",") if choices else [gold]) if gold else [])
+    golds = tuple(int(g) if g.isdecimal() else choices.index(g) for g in golds) if choices else tuple(golds)
+    gold, fields = golds if len(golds) > 1 else next(iter(golds), None), json.loads(row["fields"] or "{}")
+    return Item(row["text"] or "", choices, gold, row["group"], own_id=row["item_id"], fields=fields)
+
+
+def prompt_of(row: Row, item: Item) -> Prompt:
+    """As it was recorded. A log or a format 1 folder has only the prompt's text to tell the labels by."""
+    if row["shown_order"] is not None:
+        labels, places, positions = (listed(row[n]) for n in ("shown_labels", "shown_order", "positions"))
+        swapped = row.get("candidates") == "swapped"
+        return Prompt((), labels, places, positions=positions, swapped=swapped)
+    found: list[re.Match[str]] = []
+    for choice in item.choices:
+        line = rf"(?m)(?<!\S)\(?(\w{{1,4}})(?:[.):]| -) +{re.escape(choice)}(?=[ \t]*$|<\||</s>| +\(?\w[.):])"
+        free = [
+            m for m in re.finditer(line, row["prompt"] or "") if m.span() not in [f.span() for f in found]
+        ]
+        found += free[-1:]
+    if len({match[1] for match in found}) == len(item.choices):
+        order = sorted(range(len(found)), key=lambda index: found[index].start())
+        return Prompt((), tuple(match[1] for match in found), tuple(order))
+    is_class = (
+        row["shown_label"] in item.choices or row["prompt_hash"]
+    )  # else our own prompt would have letters
+    order = list(range(len(item.choices)))
+    return Prompt((), item.choices if is_class else tuple(map(letter, order)), tuple(order))
+
+
+def answer_of(row: Row) -> Answer:
+    if row["status"] == "error" and row["rule"] is None:  # with a rule, it was the grader that failed
+        return Answer(error=row["reply"] or "no answer")
+    if row["rule"] == REFUSED:
+        return Answer(reply="", refusal=row["reply"])
+    return Answer(reply=row["reply"] or "", cut_off=bool(row["cut_off"] or row["status"] == "truncated"))
+
+
+def graded(rows: pd.DataFrame, spec: Any, graders: Graders) -> list[Row]:
+    by_item = [own.to_dict("records") for _, own in rows.groupby("item_id")]
+    items = [item_of(own[0]) for own in by_item]
+    classes = prompt_of(by_item[0][0], items[0]).labels == items[0].choices
+    grader = graders.make(spec, Task("", Frame((), labels="text" if classes else "letters"), tuple(items)))
+    result = []
+    for item, own in zip(items, by_item, strict=True):
+        steps = [row.get("reasoning") == "steps" for row in own]
+        responses = [
+            Response(item, prompt_of(r, item), answer_of(r), step_by_step=s)
+            for r, s in zip(own, steps, strict=True)
+        ]
+        texts = {
+            "golds": list(map(str, item.golds)),
+            "gold_text": item.gold_text,
+            "n_choices": len(item.choices),
+        }
+        result += [
+            row | texts | new for row, new in zip(own, verdict_columns(grader, responses), strict=True)
+        ]
+    return result
+
+
+def described(source: dict[Path, Manifest], keys: list[Any]) -> Manifest:
+    """A run's own manifest, so that what it lacked is still missed; its parts no longer match its study."""
+    own = next(iter(source.values())) if len(source) == 1 else {"planned": keys, "models": {}, "datasets": {}}
+    return {key: value for key, value in own.items() if key != "format_version"} | {"parts": {}}
+
+
+def write_part(rows: list[Row], files: dict[str, Path]) -> None:
+    has_factors = rows[0]["prompt_hash"] is not None and all(name in rows[0] for name in SCHEMA.names)
+    write_rows(files["predictions"], [rows], SCHEMA if has_factors else COLUMNS)
+    items = {row["item_id"]: row | {"gold": row["gold_text"]} for row in rows}
+    write_rows(files["items"], [list(items.values())], ITEMS)
+    write_rows(
+        files["prompts"], [list({(r["item_id"], r["config"]): r for r in reversed(rows)}.values())], PROMPTS
+    )
