@@ -121,7 +121,7 @@ class SeveralReader(ChoiceReader):
         return Doubt.arise() if OR.search(text) or CUT in text else self.mentioned(REASON.split(text)[0])
 
     def stated(self, text: str, loosely: bool) -> str | None:
-        lines = [line.strip(" -•") for line in undecorated(text[:WINDOW]).split("\n\n")[0].split("\n")]
+        lines = [line.strip(" -•") for line in undecorated(text[:WINDOW].partition("\n\n")[0]).split("\n")]
         found = set()
         for line in lines:  # a list, with a line for each
             if (head := self.exactly(re.sub(r"(?<=\w[.)]) .*", "", line))) is None:
@@ -132,12 +132,12 @@ class SeveralReader(ChoiceReader):
         return ",".join(map(str, sorted(found))) or None
 
     def unmarked(self, text: str) -> str | None:
-        said = [each for each in sentences(text[-WINDOW:]) if not declines(each)]
-        if not said or CUT in text:
+        last = next((each for each in reversed(sentences(text[-WINDOW:])) if not declines(each)), None)
+        if not last or CUT in text:
             return None
-        if DECIDES.search(said[-1]) and (found := self.stated(said[-1], True)):
+        if DECIDES.search(last) and (found := self.stated(last, True)):
             return found
-        found = self.stated(text.partition(":\n")[2].strip() or text, True) or self.stated(said[-1], True)
+        found = self.stated(text.partition(":\n")[2].strip() or text, True) or self.stated(last, True)
         is_copy = found and found.count(",") + 1 == len(self.choices) <= text.count("\n") + 1
         return None if is_copy else found
 
