@@ -3,9 +3,11 @@ from .core.errors import JostleError
 from .core.types import Item
 from .grading.option_readers import extract_answer
 from .readers.predictions import load_predictions
+from .reporting.advice import advise
 from .reporting.checks import check
 from .reporting.headline import summary
 from .reporting.report_files import report
+from .reporting.run_diff import diff
 from .running.pipeline import dry_run, prompts, run
 from .running.regrading import regrade
 from .running.study import Study
@@ -13,6 +15,6 @@ from .running.study_file import load_study
 from .sampling.sample import items
 
 __all__ = [
-    "Item", "JostleError", "Study", "audit", "check", "dry_run", "extract_answer", "items",
+    "Item", "JostleError", "Study", "advise", "audit", "check", "diff", "dry_run", "extract_answer", "items",
     "load_predictions", "load_study", "prompts", "regrade", "report", "run", "summary",
 ]  # fmt: skip

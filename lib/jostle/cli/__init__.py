@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 
-from jostle.cli import data_commands, result_commands, study_commands  # noqa: F401 (each adds its commands)
+from jostle.cli import compare_commands, data_commands, result_commands, study_commands  # noqa: F401 (each adds its commands)
 from jostle.cli.app import app
 from jostle.core import progress
 from jostle.core.errors import JostleError, LimitReached, log

@@ -29,13 +29,9 @@ def print_summary(summary: "pd.DataFrame", report_folder: Path | None = None) ->
         typer.echo(f"\nReport: {report_folder / 'report.html'}")
 
 
-def print_json(table: "pd.DataFrame") -> None:
-    rows = TypeAdapter(list[Any]).dump_python(table.to_dict("records"), mode="json")  # NaN becomes null
-    typer.echo(json.dumps(rows, indent=1, allow_nan=False))
-
-
-def share(meaning: str) -> Any:
-    return typer.Option(metavar="SHARE", help=meaning)
+def print_json(data: Any) -> None:
+    plain = TypeAdapter(Any).dump_python(data, mode="json")  # NaN becomes null
+    typer.echo(json.dumps(plain, indent=1, allow_nan=False))
 
 
 @app.command()
@@ -51,7 +47,7 @@ def summary(
 
     table = headline.summary(*sources, baseline=baseline, **log_options.model_dump())
     if as_json:
-        print_json(table)
+        print_json(table.to_dict("records"))
     else:
         print_summary(table)
 
@@ -72,32 +68,17 @@ def report(
 
 @app.command()
 @log_flags
-def check(
+def advise(
     sources: Sources,
     log_options: LogOptions,
-    min_consistency: Annotated[float | None, share("Items whose answer must never change.")] = None,
-    max_harmful_flips: Annotated[float | None, share("Items that one configuration may turn wrong.")] = None,
-    min_accuracy: Annotated[float | None, share("The least accuracy under the baseline.")] = None,
-    against: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="An earlier run to compare with. Repeatable.")
-    ] = None,
-    max_drop: Annotated[float | None, share("The fall allowed from the earlier run; 0 unless given.")] = None,
-    max_label_share: Annotated[
-        float | None, share("Answers that may be one label; 0.95 unless given.")
-    ] = None,
-    max_lost: Annotated[float | None, share("Items that errors may cost; 0.05 unless given.")] = None,
     baseline: Baseline = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the checks as JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the remedies as JSON.")] = False,
 ) -> None:
-    """Exit with 1 if a threshold is missed, a model is broken or the run is incomplete."""
-    given = {name: value for name, value in locals().items() if value is not None}  # named as in Python
+    """Try remedies on the stored answers, and measure each on items that it was not chosen on."""
+    from jostle.reporting import advice
 
-    from jostle.reporting import checks
-
-    del given["sources"], given["log_options"], given["as_json"]
-    found = checks.check(*sources, **given, **log_options.model_dump())
+    found = advice.advise(*sources, baseline=baseline, **log_options.model_dump())
     if as_json:
-        print_json(found)
+        print_json(found.to_dict("records"))
     else:
-        typer.echo(checks.format_checks(found))
-    raise typer.Exit(0 if found["passed"].all() else 1)
+        typer.echo(advice.format_advice(found))

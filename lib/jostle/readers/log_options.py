@@ -24,6 +24,6 @@ class LogOptions(FileOptions):
     filter: str | None = Field(None, description="The lm-eval filter to read; the first unless given.")
     metric: str | None = Field(None, description="The lm-eval metric or Inspect scorer to read.")
     runs_as: Literal["configs", "models"] | None = Field(
-        None, description="Compare the logs as configs of one model, or as separate models."
+        None, description="Compare logs or run folders as configs of one model, or as separate models."
     )
     dataset_name: str | None = Field(None, description="Treat all logs as runs of one data set, so named.")

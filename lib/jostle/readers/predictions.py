@@ -18,7 +18,7 @@ from jostle.readers.inspect_logs import read_inspect
 from jostle.readers.lm_eval_logs import read_lm_eval
 from jostle.readers.log_options import LogOptions
 from jostle.readers.log_table import log_table
-from jostle.readers.run_folders import is_ours, read_parquet, read_run_folder, read_run_texts
+from jostle.readers.run_folders import is_ours, read_parquet, read_run_folder, read_run_texts, side_by_side
 from jostle.readers.tables import read_table
 from jostle.tabular.files import check_file, reading
 
@@ -95,16 +95,17 @@ def _tables(
             paths |= {path.resolve(): path for path in _expand(Path(source).expanduser())}
         else:
             raise JostleError(f"expected a path or a DataFrame, not a {type(source).__name__}")
-    runs = []
+    runs, folders = [], {}
     for path in paths.values():
         if path.is_dir():
-            yield read_run_texts(path) if with_texts else read_run_folder(path)
+            folders[path] = read_run_texts(path) if with_texts else read_run_folder(path)
         elif (kind := _kind(path)) in LOG_READERS:
             runs.append(LOG_READERS[kind](path, options))
         elif kind == "results":
             raise JostleError(f"{path} has only totals; give the samples files that --log_samples writes")
         else:
             yield read_parquet([path]) if kind == "ours" else read_table(path, options)
+    yield from side_by_side(folders, options.runs_as)
     if runs:
         yield log_table(runs, options)
 

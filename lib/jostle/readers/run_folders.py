@@ -1,5 +1,6 @@
 """Our own run folders, whichever release wrote them."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -43,9 +44,41 @@ def read_run_folder(folder: Path, columns: list[str] | None = None) -> pd.DataFr
 
 def read_run_texts(folder: Path) -> pd.DataFrame:
     """The item and the prompt of each cell, where the folder has them."""
-    table = read_run_folder(folder, NAMES).drop_duplicates()
+    table = read_run_folder(folder, [*NAMES, "is_baseline"]).drop_duplicates()
     files = [part_files(folder, *key) for key in table[PAIR].drop_duplicates().to_numpy()]
     for kind, key in {"items": ["dataset", "item_id"], "prompts": NAMES}.items():
         if paths := sorted({own[kind] for own in files if own[kind].exists()}):
             table = table.merge(read_parquet(paths).drop_duplicates(key), "left", key)
     return table
+
+
+def side_by_side(tables: dict[Path, pd.DataFrame], runs_as: str | None) -> Iterator[pd.DataFrame]:
+    """Each folder's table. With `runs_as`, each model of each folder is named as a configuration or a model.
+
+    Renamed rows have a `run_folder` column, as their names are no longer their manifest's.
+    """
+    models = {folder: list(table["model"].unique()) for folder, table in tables.items()}
+    every = [model for own in models.values() for model in own]
+    distinct = len(set(every)) == len(every)
+    if runs_as is None or len(every) < 2 or (runs_as == "models" and distinct):
+        yield from tables.values()
+        return
+    names = {folder: folder.resolve().name for folder in tables}
+    names = names if len(set(names.values())) == len(names) else {folder: str(folder) for folder in tables}
+    same_models = len(tables) > 1 and len(set(map(frozenset, models.values()))) == 1
+    for number, (folder, table) in enumerate(tables.items()):
+        table, name = table.assign(run_folder=names[folder]), names[folder]
+        if runs_as == "models":
+            yield table.assign(model=table["model"] + f" ({name})")
+            continue
+        if not table["is_baseline"].all():
+            log.warning(
+                f"as a configuration, {name} gives only its baseline's answers; `jostle diff` reads all"
+            )
+        table = table[table["is_baseline"]]
+        if same_models:
+            yield table.assign(config=name, is_baseline=number == 0)
+        else:
+            config = name if len(models[folder]) == 1 else f"{name}/" + table["model"]
+            first = table["model"].eq(every[0]) & (number == 0)
+            yield table.assign(model=" vs ".join(dict.fromkeys(every)), config=config, is_baseline=first)

@@ -7,12 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from jostle.analysis.comparison import MEASURES, compare_models
-from jostle.analysis.pivot import grids
+from jostle.analysis.drop_test import FALSE_ALARMS, drop_test, levels
+from jostle.analysis.pivot import grids, pivoted
+from jostle.analysis.run_pairs import RunPair, pair_runs
 from jostle.analysis.summary import LOW_OPTION_MASS, ONE_LABEL_SHARE, summarise, telling_label_share
+from jostle.analysis.validation import prepare
 from jostle.core.errors import JostleError, log, warn_of
-from jostle.core.messages import format_interval, printable
-from jostle.readers import load_predictions
+from jostle.core.messages import format_interval
 from jostle.readers.predictions import read_sources
 from jostle.reporting.gaps import MAX_LOST, find_gaps
 
@@ -31,27 +32,39 @@ def check(
     max_label_share: float = ONE_LABEL_SHARE,
     baseline: str | None = None,
     max_lost: float = MAX_LOST,
+    max_broken: float | None = None,
     **log_options: Any,
 ) -> pd.DataFrame:
     """One row per model, data set and check. `margin` is negative by as much as a check failed.
 
     Thresholds are shares from 0 to 1. An undefined value fails, as do a broken model and an incomplete run.
+    With `against`, an earlier run, a drop fails if it is over `max_drop`; without that, if it is beyond
+    sampling noise. `max_broken` limits the share of items that went from right to wrong.
 
     >>> bool(jostle.check("data/runs/demo", min_consistency=0.99)["passed"].all())
     False
     """
     _require_shares(
         min_consistency=min_consistency, max_harmful_flips=max_harmful_flips, min_accuracy=min_accuracy,
-        max_drop=max_drop, max_label_share=max_label_share, max_lost=max_lost,
+        max_drop=max_drop, max_label_share=max_label_share, max_lost=max_lost, max_broken=max_broken,
     )  # fmt: skip
-    if against is None and max_drop is not None:
-        raise JostleError("--max-drop needs --against, the earlier run")
+    for flag, value in {"--max-drop": max_drop, "--max-broken": max_broken}.items():
+        if against is None and value is not None:
+            raise JostleError(f"{flag} needs --against, the earlier run")
     now = grids(read_sources(*sources, **log_options), baseline, keep_empty=True)
-    earlier = None if against is None else load_predictions(against, baseline=baseline, **log_options)
-    if earlier is not None and (gone := set(earlier["dataset"]) - {grid.dataset for grid in now}):
-        log.warning(f"the earlier run has data sets that this one lacks, such as {min(gone)}")
+    pairs = {}
+    if against is not None:
+        earlier = pivoted(prepare(read_sources(against, **log_options), baseline))
+        paired, notes = pair_runs(earlier, now)
+        pairs = {(pair.new.model, pair.new.dataset): pair for pair in paired}
+        for note in [
+            *(f"in the earlier run, {caveat}" for grid in earlier for caveat in grid.caveats),
+            *notes,
+        ]:
+            log.warning(note)
+    level_of = levels([name for pair in pairs.values() for name in pair.measures if pair.sampled(name)])
     rows = []
-    for grid, row in zip(now, warn_of(summarise(now)).to_dict("records"), strict=True):
+    for row in warn_of(summarise(now)).to_dict("records"):
         found = list(health(row, max_label_share))
         if min_accuracy is not None:
             found.append(_at_least(row, "accuracy", min_accuracy))
@@ -59,8 +72,11 @@ def check(
             found.append(_at_least(row, "consistency", min_consistency))
         if max_harmful_flips is not None:
             found.append(_harmful_flips(row, max_harmful_flips))
-        if earlier is not None:
-            found += _drops(row, grid.rows, earlier, max_drop or 0.0)
+        pair = pairs.get((row["model"], row["dataset"]))
+        if against is not None:
+            found += _drops(row, pair, max_drop, level_of)
+        if max_broken is not None:
+            found.append(_broken_items(row, pair, max_broken))
         rows += [{"model": row["model"], "dataset": row["dataset"]} | outcome for outcome in found]
     for gap in find_gaps(now, *sources):
         outcome = _outcome(f"{gap.kind} items", gap.share, "at most", gap.tolerated(max_lost), gap.note)
@@ -78,21 +94,6 @@ def health(row: Row, max_label_share: float = ONE_LABEL_SHARE) -> Iterator[Outco
     if pd.notna(chosen := telling_label_share(row)):
         fault = "one label is given to nearly everything"
         yield _outcome("most chosen label", chosen, "at most", max_label_share, fault=fault)
-
-
-def format_checks(checks: pd.DataFrame) -> str:
-    """One line for each check, with the failures last, where a CI log ends."""
-    lines = []
-    for row in checks.sort_values("passed", ascending=False, kind="stable").itertuples():
-        outcome = "undefined" if pd.isna(row.value) else f"{row.value:.4g}"
-        outcome += f", must be {row.rule} {row.threshold:g}"
-        outcome += f", off by {-row.margin:.4g}" if row.margin < 0 else ""
-        outcome += f" ({row.note})" if row.note else ""
-        lines.append(
-            f"{'ok  ' if row.passed else 'FAIL'}  {row.model} on {row.dataset}: {row.check} {outcome}"
-        )
-    lines.append(f"{(~checks['passed']).sum()} of {len(checks)} checks failed")
-    return "\n".join(map(printable, lines))
 
 
 def _require_shares(**thresholds: Any) -> None:
@@ -139,27 +140,56 @@ def _harmful_flips(row: Row, threshold: float) -> Outcome:
     return _outcome("harmful flips", counts[worst] / row["n_items"], "at most", threshold, note)
 
 
-def _drops(row: Row, now: pd.DataFrame, earlier: pd.DataFrame, threshold: float) -> Iterator[Outcome]:
+def _drops(
+    row: Row, pair: RunPair | None, max_drop: float | None, level_of: Mapping[str, float]
+) -> Iterator[Outcome]:
     """Each measure that the earlier run has, on the items and configurations that both runs share."""
-    then = earlier[earlier["dataset"].eq(row["dataset"])]
-    if then["model"].nunique() > 1:  # a lone earlier model is the predecessor, whatever its name
-        then = then[then["model"].eq(row["model"])]
-    defined = [then["score"].notna().any(), then["config"][~then["is_rerun"]].nunique() > 1]
-    if not any(defined):
-        lack = "has neither gold answers nor two configurations" if len(then) else "has no such results"
-        yield _outcome("drop", math.nan, "at most", threshold, f"the earlier run {lack}")
-    both = pd.concat([then.assign(model="earlier"), now.assign(model="later")], ignore_index=True)
-    for measure in (measure for measure, wanted in zip(MEASURES, defined, strict=True) if wanted):
-        try:
-            pair = compare_models(both, measure).iloc[0]
-        except JostleError:
-            drop = math.nan
-            note = (
-                "the runs share too little"
-                if pd.notna(row[measure])
-                else _why_undefined(row, measure == "accuracy")
-            )
+    wanted = {"accuracy": pair.old.labelled, "consistency": len(pair.old.configs) > 1} if pair else {}
+    if pair is None or not any(wanted.values()):
+        lack = (
+            "neither gold answers nor two configurations"
+            if pair and len(pair.old.items)
+            else "no such results"
+        )
+        yield _outcome("drop", math.nan, "at most", max_drop or 0, f"the earlier run has {lack}")
+        return
+    for measure in filter(wanted.get, wanted):
+        if measure not in pair.measures:
+            yield _outcome(f"{measure} drop", math.nan, "at most", max_drop or 0, _why_unpaired(row, measure))
         else:
-            drop, before, after = pair["difference"], pair[f"{measure}_a"], pair[f"{measure}_b"]
-            note = f"{before:.3f} to {after:.3f} on {pair['n_items']} shared items, p = {pair['p_value']:.2g}"
-        yield _outcome(f"{measure} drop", drop, "at most", threshold, note)
+            yield _drop(pair, measure, max_drop, level_of.get(measure, FALSE_ALARMS))
+
+
+def _drop(pair: RunPair, measure: str, max_drop: float | None, level: float) -> Outcome:
+    counts = pair.counts(measure)
+    test = drop_test((counts["old"] - counts["new"]).to_numpy(), counts["trials"].sum(), level)
+    if max_drop is None and pair.sampled(measure):
+        before, after = counts[["old", "new"]].sum() / counts["trials"].sum()
+        allowed, why = (
+            test.allowed,
+            f"; the model samples, and a drop of {test.visible:.2f} fails 9 times in 10",
+        )
+        if test.visible > before:
+            why = "; the model samples, and these items are too few to be sure of seeing any drop"
+    else:
+        before, after = pair.measures[measure].mean()
+        allowed = max_drop or 0
+        why = "; nothing shows that the model samples, so any drop fails" if max_drop is None else ""
+    note = f"{before:.3f} to {after:.3f} on {len(counts)} shared items, p = {test.p_value:.2g}{why}"
+    return _outcome(f"{measure} drop", round(before - after, 12) + 0.0, "at most", allowed, note)
+
+
+def _broken_items(row: Row, pair: RunPair | None, threshold: float) -> Outcome:
+    if pair is None or "accuracy" not in pair.measures:
+        why = _why_unpaired(row, "accuracy") if pair else "the earlier run has no such results"
+        return _outcome("broken items", math.nan, "at most", threshold, why)
+    broken, fixed = pair.flips[["harmful", "beneficial"]].sum()
+    note = f"{broken} of {len(pair.items)} shared items went from right to wrong, and {fixed} the other way"
+    note += "; the model samples, so some move by chance" if pair.sampled("accuracy") else ""
+    return _outcome("broken items", broken / len(pair.items), "at most", threshold, note)
+
+
+def _why_unpaired(row: Row, measure: str) -> str:
+    return (
+        "the runs share too little" if pd.notna(row[measure]) else _why_undefined(row, measure == "accuracy")
+    )

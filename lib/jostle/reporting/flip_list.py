@@ -29,7 +29,7 @@ def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
     masks["right_to_right" if grid.labelled else "changed"] = masks.pop("changed")
     kinds = np.select([masks[kind] for kind in KINDS if kind in masks], [k for k in KINDS if k in masks], "")
     item, other = np.nonzero(kinds != "")
-    cells, width = _cells(grid, texts), len(grid.configs)
+    cells, width = spelled_out(grid.rows.iloc[grid.first_rows], texts), len(grid.configs)
     flips, before = cells.iloc[item * width + other + 1], cells.iloc[item * width]
     given, first = (
         side["prompt_hash"].fillna(side["prompt"]).set_axis(flips.index) for side in (flips, before)
@@ -63,13 +63,13 @@ def write_csv(flips: pd.DataFrame, path: Path) -> None:
     cells.to_csv(path, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_ALL)
 
 
-def _cells(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
-    """Each cell's first trial, item by item, with its texts and with options spelled out."""
+def spelled_out(rows: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
+    """Some rows of one grid, with their texts and with options spelled out."""
     wanted = [*COLUMNS[:4], "prediction", "gold", "status", "reply", "rule", "n_choices", "prompt_hash"]
-    cells = grid.rows.iloc[grid.first_rows].reindex(columns=wanted)
+    cells = rows.reindex(columns=wanted)
     known = texts.set_index(["item_id", "config"])[["text", "choices", "prompt"]]
     cells = cells.join(known, on=["item_id", "config"]).astype(object)
-    cells = without_text(cells).astype(object) if is_secret(grid.dataset) else cells
+    cells = without_text(cells).astype(object) if is_secret(*rows["dataset"].unique()) else cells
     for name in ("prediction", "gold"):
         cells[name] = list(map(_spelled, cells[name], cells["choices"], cells["n_choices"]))
     return cells.assign(

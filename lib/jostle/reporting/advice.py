@@ -1,0 +1,117 @@
+"""Which remedies help, on items that they were not chosen on."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from jostle.analysis.pivot import OPEN_REPLIES, grids, with_caveats
+from jostle.analysis.remedy_trials import REMEDIES, Answers, Effect, NotAllowed, Tried
+from jostle.analysis.uncertainty import Estimate, wilson
+from jostle.core.errors import warn_of
+from jostle.core.grid import Grid
+from jostle.core.messages import printable
+from jostle.readers.predictions import read_sources
+from jostle.reporting.gaps import find_gaps, with_gaps
+
+LEAST_ITEMS = 20
+COLUMNS = [
+    "model", "dataset", "remedy", "measure", "verdict", "n_items",
+    "before", "after", "gain", "gain_low", "gain_high", "calls", "advice",
+]  # fmt: skip
+VERDICTS = ["helps", "hurts", "no clear gain", "not tried"]
+
+
+def advise(*sources: Any, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:
+    """One row per model, data set, remedy and measure, with a `verdict` and a sentence of `advice`.
+
+    `gain` is the rise in accuracy or the fall in flips, on items that the remedy was not chosen on.
+    One model's intervals on one data set hold together 95 times in 100. `calls` is the cost per item.
+
+    >>> jostle.advise("data/runs/shuffle").query("verdict == 'helps'")["remedy"].unique().tolist()
+    ['vote over option orders']
+    """
+    found = grids(read_sources(*sources, **log_options), baseline, keep_empty=True)
+    return with_gaps(warn_of(advice_table(found)), find_gaps(found, *sources))
+
+
+def advice_table(found: list[Grid]) -> pd.DataFrame:
+    """What `advise` returns, for these grids."""
+    rows = [grid.names | {"n_items": len(grid.items)} | row for grid in found for row in _try_remedies(grid)]
+    caveats = (caveat for grid in found for caveat in grid.caveats)
+    return with_caveats(pd.DataFrame(rows, columns=COLUMNS), caveats)
+
+
+def format_advice(advice: pd.DataFrame) -> str:
+    """For the terminal: each model and data set's conclusion, then its remedies, the helpful ones first."""
+    lines = []
+    for (model, dataset), own in advice.groupby(["model", "dataset"], sort=False):
+        helpful = ", ".join(own["remedy"][own["verdict"].eq("helps")].unique())
+        nothing = "nothing here helps" if own["gain"].notna().any() else "no remedy could be tried"
+        lines.append(f"{model} on {dataset}, {own['n_items'].iloc[0]} item(s): {helpful or nothing}")
+        ranked = own.sort_values("verdict", key=lambda verdicts: verdicts.map(VERDICTS.index), kind="stable")
+        lines += [*(f"  {row.verdict:<14} {row.advice}" for row in ranked.itertuples()), ""]
+    lines.append(
+        "Gains are measured on held-out items. Brackets are 95% intervals that allow for all the remedies."
+    )
+    return "\n".join(map(printable, lines))
+
+
+def _try_remedies(grid: Grid) -> list[dict[str, Any]]:
+    if len(grid.items) < LEAST_ITEMS or not grid.comparable:
+        why = f"it needs {LEAST_ITEMS} items" if grid.comparable else OPEN_REPLIES
+        return [_not_tried(name, why) for name in REMEDIES]
+    stored, tried, refused = Answers(grid), {}, []
+    for name, remedy in REMEDIES.items():
+        try:
+            tried[name] = remedy(stored)
+        except NotAllowed as why_not:
+            refused.append(_not_tried(name, str(why_not)))
+    gold, n_tests = stored.gold if grid.labelled else None, sum(len(one.effects) for one in tried.values())
+    return [
+        {"remedy": name} | row for name, one in tried.items() for row in _judge(one, gold, n_tests)
+    ] + refused
+
+
+def _not_tried(remedy: str, why: str) -> dict[str, Any]:
+    return {"remedy": remedy, "verdict": "not tried", "advice": f"{remedy.capitalize()}: {why}."}
+
+
+def _judge(tried: Tried, gold: np.ndarray | None, n_tests: int) -> list[dict[str, Any]]:
+    gains = {measure: _gain(measure, effect, n_tests) for measure, effect in tried.effects.items()}
+    doubt = ""
+    if gold is not None and gains["accuracy"].high < 0:
+        doubt = " But it costs accuracy."
+    elif gold is not None and not _beats_chance(tried.answers, gold):
+        doubt = " But its answers are not clearly better than chance."
+    rows = []
+    for measure, (before, after, calls) in tried.effects.items():
+        gain = gains[measure]
+        verdict = "helps" if gain.low > 0 and not doubt else "hurts" if gain.high < 0 else "no clear gain"
+        advice = (
+            f"{tried.action}: {measure} {before.mean():.1%} to {after.mean():.1%}, a gain of "
+            f"{100 * gain.value:.1f} points [{100 * gain.low:.1f}, {100 * gain.high:.1f}], "
+            f"for {calls} call{'s' * (calls > 1)} an item.{doubt if gain.low > 0 else ''}"
+        )
+        row = {"measure": measure, "verdict": verdict, "before": before.mean(), "after": after.mean()}
+        rows.append(row | gain.named("gain") | {"calls": calls, "advice": advice})
+    return rows
+
+
+def _gain(measure: str, effect: Effect, n_tests: int) -> Estimate:
+    """A t interval at Bonferroni's level, whose tails are too far out for a bootstrap."""
+    gains = (effect.after - effect.before) * (1 if measure == "accuracy" else -1)
+    n, mean = len(gains), round(float(gains.mean()), 12) + 0.0
+    # One more item, as extreme as any: a few that all moved one way must not look certain.
+    squares = ((gains - mean) ** 2).sum() + (np.abs(gains).max().round(12) or 1) ** 2
+    reach = stdtrit(n - 1, 1 - 0.025 / n_tests) * math.sqrt(squares / n / (n - 1))
+    return Estimate(mean, max(mean - reach, -1), min(mean + reach, 1))
+
+
+def _beats_chance(answers: np.ndarray, gold: np.ndarray) -> bool:
+    """Chance is the same answers, dealt to the items at random. Giving one answer is steady, and no use."""
+    given, wanted = pd.Series(answers[answers >= 0]), pd.Series(gold[answers >= 0])
+    chance = given.map(wanted.value_counts(normalize=True)).fillna(0).mean()
+    return wilson(given.eq(wanted).sum(), len(given)).low > chance

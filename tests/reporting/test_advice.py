@@ -1,0 +1,120 @@
+"""`jostle advise` finds planted effects, and nothing in noise."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from report_inputs import answers
+from simulated_runs import N_OPTIONS, equal_prompts, helpful, noise, scored_run, table
+
+import jostle
+from console import command
+
+RUNS = Path(__file__).parents[2] / "data/runs"
+
+
+def advice(*sources):
+    return jostle.advise(*sources).fillna({"measure": ""}).set_index(["remedy", "measure"]).sort_index()
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def competent(rng, lead, n_items=300):
+    """Gold answers, and scores that every configuration shares."""
+    gold = rng.integers(N_OPTIONS, size=n_items)
+    scores = rng.normal(size=(n_items, N_OPTIONS)) + lead * np.eye(N_OPTIONS)[gold]
+    return gold, np.repeat(scores[:, None], 8, axis=1)
+
+
+@pytest.mark.parametrize("label_bias", [0, 1])
+def test_nothing_helps_on_noise(rng, label_bias):
+    assert sum(bool(helpful(noise(rng, label_bias=label_bias))) for _ in range(15)) <= 1
+
+
+@pytest.mark.slow
+def test_false_advice_is_rare(rng):
+    assert np.mean([bool(helpful(noise(rng))) for _ in range(400)]) <= 0.05
+    assert np.mean(["pick another prompt" in helpful(equal_prompts(rng)) for _ in range(400)]) <= 0.05
+
+
+def test_the_best_of_many_equal_prompts_looks_good_only_where_it_was_chosen(rng):
+    right = rng.random((100, 200, 1)) < 0.5
+    row = advice(table((np.arange(100) % 2)[:, None, None] ^ ~right, np.arange(100) % 2)).loc[
+        "pick another prompt"
+    ]
+    assert right.mean(axis=0).max() > 0.62 > row["after"].item()
+    assert row["verdict"].item() == "no clear gain"
+
+
+def test_a_better_prompt_is_found(rng):
+    gold, scores = competent(rng, 1)
+    scores[:, 6] += np.eye(N_OPTIONS)[gold]
+    row = advice(scored_run(scores, gold)).loc["pick another prompt", "accuracy"]
+    assert row.verdict == "helps" and "here c6" in row.advice
+    assert row.gain_low < 0.27 < row.gain_high  # the true rise, from 55% to 82%
+
+
+def test_a_bias_toward_a_label_is_corrected_and_outvoted(rng):
+    gold, scores = competent(rng, 2)
+    scores += 3 * np.eye(N_OPTIONS)[[0, 1, 2, 3, 0, 0, 0, 0]]
+    found = advice(scored_run(scores, gold)).xs("accuracy", level="measure")
+    helps = found[found["verdict"].eq("helps")]["calls"].to_dict()
+    assert helps.items() >= {"correct label bias": 1, "vote over option orders": 4}.items()
+    assert found.gain["vote over prompts"] == 0
+
+
+def test_close_calls_are_the_ones_that_flip(rng):
+    gold, scores = competent(rng, 1.5)
+    found = advice(scored_run(scores + rng.normal(0, 0.3, scores.shape), gold)).loc["abstain on close calls"]
+    assert found["verdict"].tolist() == ["helps", "helps"]
+
+
+def test_written_answers_can_be_outvoted_with_or_without_gold(rng):
+    gold = rng.integers(N_OPTIONS, size=200)
+    given = np.where(
+        rng.random((200, 9, 1)) < 0.6, gold[:, None, None], rng.integers(N_OPTIONS, size=(200, 9, 1))
+    )
+    assert helpful(table(given, gold)) == helpful(table(given, None)) == {"vote over prompts"}
+
+
+def test_a_vote_that_only_settles_on_one_label_is_not_advised(rng):
+    row = advice(noise(rng, 400, label_bias=1.5)).loc["vote over prompts", "flips"]
+    assert row.gain_low > 0 and row.verdict == "no clear gain" and "than chance" in row.advice
+
+
+def test_no_remedy_is_credited_with_what_temperature_zero_does(rng):
+    gold, scores = competent(rng, 2)
+    drawn = (scores + rng.gumbel(size=scores.shape)).argmax(axis=-1).ravel().astype(str)
+    found = advice(scored_run(scores, gold, prediction=drawn, temperature=1.0))
+    assert found.loc["vote over prompts", "gain"].tolist() == [0, 0]
+
+
+def test_what_cannot_be_tried_says_why(rng):
+    found = advice(table(rng.integers(2, size=(30, 2, 1)), None))
+    assert set(found["verdict"]) == {"not tried"}
+    assert "score mode" in found.advice["abstain on close calls", ""]
+    assert "gold answers" in found.advice["pick another prompt", ""]
+    assert advice(answers())["advice"].str.endswith("it needs 20 items.").all()
+    assert advice(noise(rng, grader="open"))["advice"].str.contains("open replies").all()
+
+
+def test_the_order_of_the_rows_changes_nothing(rng):
+    rows = equal_prompts(rng)
+    pd.testing.assert_frame_equal(advice(rows), advice(rows.sample(frac=1, random_state=0)))
+
+
+def test_on_real_runs_abstaining_gains_and_picking_a_prompt_does_not():
+    gains = jostle.advise(RUNS / "large").groupby(["remedy", "measure"])["gain"].mean()
+    assert gains["abstain on close calls"].min() > 0.04 > 0.02 > gains["pick another prompt"].max()
+
+
+def test_the_command(rng, tmp_path):
+    noise(rng, model="m\x1b[2J").to_parquet(path := tmp_path / "noise.parquet")
+    status, out, _ = command("advise", path)
+    assert (status, out.splitlines()[0]) == (0, "m\\x1b[2J on quiz, 100 item(s): nothing here helps")
+    assert len(json.loads(command("advise", path, "--json")[1])) == 8

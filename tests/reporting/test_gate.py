@@ -1,0 +1,187 @@
+"""`check --against`: its false alarms and power on simulated models, and its formats."""
+
+import itertools
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+from report_inputs import GOLD, answers
+from simulated_runs import GATE_SETTINGS, failure_rate, item_rates, sampled_run
+
+import jostle
+from console import command
+from jostle.analysis import grids
+from jostle.analysis.drop_test import FALSE_ALARMS, drop_test, levels
+from jostle.analysis.run_pairs import samples
+from jostle.analysis.uncertainty import mcnemar
+
+ONE_WRONG = "B" + GOLD[1:]
+
+
+def drop(new, old, **options):
+    return jostle.check(new, against=old, **options).set_index("check").loc["accuracy drop"]
+
+
+def test_the_p_value_and_the_limit_are_those_of_trying_every_sign():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        losses = rng.integers(-2, 4, rng.integers(1, 9))
+        totals = np.array(list(itertools.product([-1, 1], repeat=len(losses)))) @ losses
+        test = drop_test(losses, 3 * len(losses), 0.08)
+        assert test.p_value == pytest.approx(np.mean(totals >= losses.sum()))
+        assert (losses.sum() / 3 / len(losses) > test.allowed + 1e-9) == (test.p_value <= 0.08)
+
+
+def test_with_one_trial_it_is_mcnemars_test_on_one_side():
+    losses = np.repeat([1, -1, 0], [3100, 2900, 6000])
+    assert drop_test(losses, len(losses), 0.1).p_value == pytest.approx(mcnemar(3100, 2900) / 2)
+
+
+def test_the_levels_of_a_command_add_up():
+    tests = ["accuracy"] * 5 + ["consistency"] * 3
+    assert sum(map(levels(tests).get, tests)) == pytest.approx(FALSE_ALARMS)
+
+
+@pytest.mark.parametrize("setting", [{}, {"spread": "scores", "trials": 1}, {"n_items": 20}], ids=str)
+def test_an_unchanged_model_seldom_fails(setting):
+    assert 0.02 < failure_rate(600, **setting) <= 0.1
+
+
+@pytest.mark.parametrize("setting", [{}, {"whole_items": True}, {"spread": "scores"}], ids=str)
+def test_a_fifth_of_the_accuracy_is_missed_under_once_in_ten(setting):
+    assert failure_rate(300, loss=0.2, **setting) >= 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", GATE_SETTINGS, ids=str)
+def test_false_alarms_and_power_in_every_setting_of_the_manual(setting):
+    assert failure_rate(4000, **setting) <= 0.1
+    if "trials" not in setting and setting.get("n_items", 100) >= 100:
+        assert failure_rate(4000, loss=0.2, **setting) >= 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trials", [(3, 3), (1, 10)])
+def test_the_whole_command_seldom_fails_an_unchanged_model(trials):
+    rng, failed = np.random.default_rng(0), []
+    for _ in range(200):
+        rates = {name: item_rates(rng, "spread", 100) for name in "abc"}
+        old, new = ([sampled_run(rng, own, n, dataset=name) for name, own in rates.items()] for n in trials)
+        failed.append(not jostle.check(new, against=old)["passed"].all())
+    assert np.mean(failed) <= 0.1
+
+
+@pytest.mark.parametrize(("trials", "whole_items"), [(1, False), (3, False), (3, True)])
+def test_the_drop_that_it_claims_to_see_is_seen(trials, whole_items):
+    rng, seen = np.random.default_rng(0), []
+    for _ in range(300):
+        old = rng.binomial(trials, rates := item_rates(rng, "spread", 100))
+        kept = 1 - drop_test(old - rng.binomial(trials, rates), 100 * trials, 0.08).visible / rates.mean()
+        later = rates * (rng.random(100) < kept if whole_items else kept)
+        seen.append(drop_test(old - rng.binomial(trials, later), 100 * trials, 0.08).p_value <= 0.08)
+    assert np.mean(seen) >= 0.9
+
+
+def test_a_sampled_model_passes_on_noise_and_fails_on_a_real_drop():
+    rng = np.random.default_rng(1)
+    rates = item_rates(rng, "spread", 100)
+    better, worse = sorted(
+        (sampled_run(rng, rates) for _ in range(2)), key=lambda run: -jostle.summary(run).accuracy[0]
+    )
+    noisy = drop(worse, better)
+    assert noisy.passed and 0 < noisy.value <= noisy.threshold
+    assert "the model samples, and a drop of 0.1" in noisy.note
+    assert not drop(worse, better, max_drop=0).passed
+    assert not drop(sampled_run(rng, 0.7 * rates), better).passed
+
+
+def test_more_data_sets_widen_the_limit_of_each():
+    rng = np.random.default_rng(0)
+    old, new = (sampled_run(rng, np.full(100, 0.7)) for _ in range(2))
+    many = jostle.check(
+        [new.assign(dataset=d) for d in "abcd"], against=[old.assign(dataset=d) for d in "abcd"]
+    )
+    assert many.query("check == 'accuracy drop'")["threshold"].min() > drop(new, old).threshold
+
+
+def test_unequal_trials_are_cut_to_equal_numbers():
+    old = answers({"base": GOLD}, temperature=1.0, trial=0)
+    new = pd.concat([old, answers({"base": ONE_WRONG}, temperature=1.0, trial=1)])
+    assert (drop(new, old).value, drop(new, old, max_drop=1).value) == (0, 0.05)
+
+
+def again(letters, config="base", **columns):
+    return answers({config: letters}, **{"is_baseline": config == "base", "trial": 1} | columns)
+
+
+BASE = answers({"base": GOLD, "other": GOLD}, trial=0, temperature=0.0, prompt_hash="p", reply="r")
+SAME = {"temperature": 0.0, "prompt_hash": "p", "reply": "r"}
+
+
+@pytest.mark.parametrize(
+    ("more", "sampled"),
+    [
+        (again(GOLD, **SAME), False),
+        (again(ONE_WRONG, **SAME), True),
+        (again(ONE_WRONG, "other", **SAME), True),
+        (again(GOLD, **SAME | {"reply": "in other words"}), True),
+        (again(ONE_WRONG, "rerun", is_rerun=True, **SAME), True),
+        (again(ONE_WRONG, **SAME | {"prompt_hash": "another context"}), False),
+        (again(ONE_WRONG, "warm", **SAME | {"temperature": 0.6}), False),
+        (again(ONE_WRONG, "rerun", is_rerun=True, **SAME | {"temperature": 0.6}), False),
+    ],
+)
+def test_what_shows_that_the_baseline_samples(more, sampled):
+    assert samples(grids(pd.concat([BASE, more]))[0], ["base"]) == sampled
+
+
+def test_either_run_may_show_it_and_a_table_that_shows_nothing_is_held_to_its_answers():
+    old, new = answers({"base": GOLD}), answers({"base": ONE_WRONG})
+    exact = drop(new, old)
+    assert not exact.passed and "nothing shows that the model samples" in exact.note
+    assert drop(new.assign(temperature=0.7), old).passed
+    assert "too few" in drop(new[:4], old.assign(temperature=0.7)).note
+
+
+def test_broken_items_fail_although_accuracy_is_flat():
+    old, new = answers({"base": "BC" + GOLD[2:]}), answers({"base": GOLD[:8] + "AB"})
+    found = jostle.check(new, against=old, max_broken=0.1).set_index("check")
+    assert found.passed["accuracy drop"]
+    assert found.loc["broken items", ["value", "passed"]].tolist() == [0.2, False]
+    assert jostle.check(new, against=old, max_broken=0.2)["passed"].all()
+    unlabelled = jostle.check(answers(gold=None), against=answers(gold=None), max_broken=1).iloc[-1]
+    assert (unlabelled.passed, unlabelled.note) == (False, "there are no gold answers")
+    with pytest.raises(jostle.JostleError, match="--max-broken needs --against"):
+        jostle.check(new, max_broken=0.1)
+
+
+NAME = "<b>&]]> `` \\| *x* [a](b) @all $1$ é\x1b\x0b\n# h"
+SHOWN = NAME.replace("\x1b\x0b\n", r"\x1b\x0b\n")
+
+
+@pytest.fixture
+def path(tmp_path):
+    answers({"base": GOLD, NAME: ONE_WRONG}, model=NAME).to_parquet(path := tmp_path / "answers.parquet")
+    return path
+
+
+def test_junit_is_xml_whatever_the_names_hold(path):
+    status, out, _ = command("check", path, "--max-harmful-flips", 0, "--format", "junit")
+    suite = ElementTree.fromstring(out.encode("ascii"))[0]
+    assert (status, suite.get("tests"), suite.get("failures")) == (1, str(len(suite)), "1")
+    (failed,) = suite.findall("testcase[failure]")
+    assert failed.attrib == {"classname": f"{SHOWN} on quiz", "name": "harmful flips"}
+
+
+def test_markdown_is_a_table_in_which_names_stay_text(path):
+    status, out, _ = command("check", path, "--max-harmful-flips", 0, "--format", "markdown")
+    cells = [token.children for token in MarkdownIt().enable("table").parse(out) if token.type == "inline"]
+    assert (status, len(cells)) == (1, 1 + 6 * 4)
+    assert [(part.type, part.content) for part in cells[8]] == [("code_inline", SHOWN)]
+    assert [part.content for part in cells[12]] == [f"1 of 10 items under {SHOWN}"]
+
+
+def test_json_and_a_format_are_one_too_many(path):
+    assert command("check", path, "--json", "--format", "junit")[:2] == (2, "")
