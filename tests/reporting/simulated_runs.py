@@ -15,14 +15,14 @@ N_OPTIONS, N_CONFIGS = 4, 4
 def item_rates(rng, spread, n_items):
     """Each item's chance of a right answer."""
     if spread == "scores":  # draws at temperature 0.6 from four options' scores
-        return softmax((rng.normal(0, 2, (n_items, N_OPTIONS)) + [3, 0, 0, 0]) / 0.6, axis=1)[:, 0]
+        return softmax((rng.normal(0, 2, (n_items, N_OPTIONS)) + np.array([3, 0, 0, 0])) / 0.6, axis=1)[:, 0]
     if spread == "equal":
         return np.full(n_items, 0.7)
     return rng.beta(*{"spread": (1.4, 0.6), "uniform": (1, 1)}[spread], n_items)
 
 
 def gate_fails(rng, spread="spread", n_items=100, trials=3, n_datasets=1, loss=0.0, whole_items=False):
-    """One command's verdict on accuracy and consistency. Only the first data set loses `loss` of its accuracy."""
+    """One command's verdict. Only the first data set loses the share `loss` of its accuracy."""
     level = levels(["accuracy", "consistency"] * n_datasets)
     for kept in [1 - loss] + [1] * (n_datasets - 1):
         rates = item_rates(rng, spread, n_items)
@@ -73,7 +73,7 @@ def scored_run(scores, gold, **columns):
 
 def noise(rng, n_items=100, label_bias=0.0, **columns):
     """Scores that know nothing of the gold answer, nor of each other."""
-    scores = rng.normal(size=(n_items, 8, N_OPTIONS)) + [label_bias, 0, 0, 0]
+    scores = rng.normal(size=(n_items, 8, N_OPTIONS)) + np.array([label_bias, 0, 0, 0])
     return scored_run(scores, rng.integers(N_OPTIONS, size=n_items), **columns)
 
 

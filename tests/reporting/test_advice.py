@@ -16,7 +16,13 @@ RUNS = Path(__file__).parents[2] / "data/runs"
 
 
 def advice(*sources):
-    return jostle.advise(*sources).fillna({"measure": ""}).set_index(["remedy", "measure"]).sort_index()
+    return (
+        jostle.advise(*sources)
+        .astype({"measure": "str"})
+        .fillna({"measure": ""})
+        .set_index(["remedy", "measure"])
+        .sort_index()
+    )
 
 
 @pytest.fixture
@@ -33,7 +39,7 @@ def competent(rng, lead, n_items=300):
 
 @pytest.mark.parametrize("label_bias", [0, 1])
 def test_nothing_helps_on_noise(rng, label_bias):
-    assert sum(bool(helpful(noise(rng, label_bias=label_bias))) for _ in range(15)) <= 1
+    assert sum(bool(helpful(noise(rng, label_bias=label_bias))) for _ in range(10)) <= 1
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """`jostle diff`, and run folders side by side."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -139,20 +140,18 @@ def test_logs_whose_options_moved_are_compared_by_the_options_text():
 def folders(tmp_path_factory):
     """Two real runs of a stand-in model. It fails the second on one item."""
     home = tmp_path_factory.mktemp("runs")
-    items = [jostle.Item(f"Is {n} even?", ("yes", "no"), gold=n % 2) for n in range(6)]
-    for name, mistaken in {"old": None, "new": 4}.items():
+    items = pd.DataFrame({"question": [f"Is {n} even?" for n in range(6)], "answer": ["yes", "no"] * 3})
+    items["choices"] = [["yes", "no"]] * 6
+    for name, odd in {"old": "Is [135]", "new": "Is [1345]"}.items():
 
-        def model(prompt, mistaken=mistaken):
-            n = next(n for n in range(6) if f"Is {n}" in prompt)
-            return "no" if n % 2 or n == mistaken else "yes"
+        def parity(prompts, odd=odd):
+            return ["no" if re.search(odd, prompt) else "yes" for prompt in prompts]
 
         study = {
-            "models": [{"name": "parity", "function": model}],
+            "models": [{"name": "parity", "function": parity}],
             "datasets": [{"name": "even", "data": items}],
         }
-        jostle.run(
-            study | {"mode": "generate", "design": {"instruction": [0, 1]}}, out=home / name, cache=False
-        )
+        jostle.run(study | {"mode": "generate", "design": {"instruction": [0, 1]}}, home / name, report=False)
     return home / "old", home / "new"
 
 

@@ -13,7 +13,7 @@ MOVED = {
     "auditing.models": "inference.naming",
     "auditing.run": "auditing.audit_study",
     "auditing.writer": "",
-    "checks": "reporting.checks",
+    "checks": "reporting.checks reporting.check_formats",
     "cli.data": "cli.data_commands",
     "cli.results": "cli.result_commands",
     "cli.study": "cli.study_commands",

@@ -58,7 +58,7 @@ def _tally(checks: pd.DataFrame) -> str:
 def _result(row: Any) -> str:
     value = "undefined" if pd.isna(row.value) else f"{row.value:.4g}"
     missed = f", off by {-row.margin:.4g}" if row.margin < 0 else ""
-    return f"{value}, must be {row.rule} {row.threshold:g}{missed}"
+    return f"{value}, must be {row.rule} {row.threshold:.4g}{missed}"
 
 
 def _sentence(row: Any) -> str:

@@ -167,7 +167,7 @@ def _drop(pair: RunPair, measure: str, max_drop: float | None, level: float) -> 
         before, after = counts[["old", "new"]].sum() / counts["trials"].sum()
         allowed, why = (
             test.allowed,
-            f"; the model samples, and a drop of {test.visible:.2f} fails 9 times in 10",
+            f"; the model samples, and a drop of {test.visible:.2g} fails 9 times in 10",
         )
         if test.visible > before:
             why = "; the model samples, and these items are too few to be sure of seeing any drop"

@@ -152,7 +152,7 @@ def format_diff(found: pd.DataFrame) -> str:
 
 def _change(row: dict[str, Any]) -> str:
     change = format_interval(row, "change", lambda x: f"{100 * x:+.1f}", "{} points [{}, {}]", "{} points")
-    few = f"; only {row['n_differing']} differ, so it is too narrow" * (0 < row["n_differing"] < FEW_ITEMS)
+    few = f"; too narrow, as only {row['n_differing']} item(s) differ" * (0 < row["n_differing"] < FEW_ITEMS)
     return f"  {row['measure']:<12} {row['old']:>6.1%} to {row['new']:>6.1%}  {change}{few}"
 
 
