@@ -55,6 +55,7 @@ def test_without_gold_any_other_answer_is_listed():
     found = jostle.diff(OLD.assign(gold=None), NEW.assign(gold=None))
     assert kinds(found) == {"q0": "changed", "q8": "changed", "q9": "changed", "q2": "unstable"}
     assert list(changes(found)) == ["consistency"]
+    assert jostle.diff(OLD, NEW.assign(gold=None))["gold"].tolist() == list("ACAC")
 
 
 def test_open_replies_are_not_called_changed():

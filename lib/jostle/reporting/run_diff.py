@@ -93,7 +93,7 @@ def _moved_items(pair: RunPair, texts: dict[str, pd.DataFrame | None]) -> pd.Dat
             rows = rows.loc[list(zip(unstable, np.take(pair.configs[side], place), strict=True))]
             cells.loc[unstable] = _cells(rows, known[side])
     found = new[["model", "dataset", "item_id", "config", "text"]].assign(
-        kind=kind, unstable=flips["unstable"], gold=new["gold"].fillna(old["gold"]),
+        kind=kind, unstable=flips["unstable"], gold=(new if pair.new.labelled else old)["gold"],
         old_answer=old["answer"], new_answer=new["answer"], old_reply=old["reply"], new_reply=new["reply"],
     )  # fmt: skip
     found = found if scores is None else found.join(scores.add_suffix("_score"))
@@ -138,7 +138,8 @@ def format_diff(found: pd.DataFrame) -> str:
         ]
         own = found[found["model"].eq(model) & found["dataset"].eq(dataset)]
         if own.empty:
-            lines.append("  No item broke, was fixed or became unstable.")
+            most = " in most of its trials" if pair["sampled"] else ""
+            lines.append(f"  No item broke or was fixed{most}, and none became unstable.")
         elif pair["sampled"]:
             lines.append("  The model samples, so some items move by chance.")
         for kind, items in own.groupby("kind", sort=False):
