@@ -22,6 +22,7 @@ def without_text(table: pd.DataFrame) -> pd.DataFrame:
     hidden |= table.filter(["prediction", "gold", "shown_label"]).map(_hashed, na_action="ignore").items()
     if {"reply", "status"} <= set(table):
         errors = table["reply"].astype("string").where(table["status"].eq("error"))
+        hidden |= table.filter(["rule"]).mask(table["status"].eq("error"), axis=0).items()
         hidden |= errors.str.extract(r"^(?P<reply>\w+)(?::|$)").items()
     return table.assign(**hidden, item_id=[digest(i) if " " in i else i for i in table["item_id"]])
 

@@ -29,12 +29,11 @@ def answered(part: Part, cells: list[Cell], ask: Ask) -> tuple[list[Cell], Answe
     def continued(cell: Cell) -> Cell:
         if not (first := cell.first_turn) or not (answer := answers.get(first.request.key)):
             return cell
-        if answer.error is not None:
-            return replace(cell, request=first.request)
-        label = answer.logprobs and part.grader([first.response(answer)])[0].shown_label
-        return part.second_turn(
-            cell, label or after_thinking(first.response(answer).answer.reply or "") or ""
-        )
+        response = first.response(answer)
+        said = part.grader([response])[0].shown_label if answer.logprobs else response.answer.reply
+        reply = after_thinking(said or "")
+        # With no answer there is nothing to doubt, and the first turn's failure stands.
+        return part.second_turn(cell, reply) if reply else replace(cell, request=first.request)
 
     cells = list(map(continued, cells))
     second = distinct([c for c in cells if c.first_turn and c.first_turn.request.key in answers])
