@@ -115,13 +115,13 @@ def test_the_baseline_is_exact_and_only_the_named_field_differs(
 )
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("t.txt", "```\nCafé {#1}: {{ body }}\n```\n"),
-     ("t.yaml", "- role: user\n  content: |\n    ```\n    Café {#1}: {{ body }}\n    ```\n"),
-     ("t.json", '{"messages": [\n\t{"role": "user", "content": "```\\nCafé {#1}: {{ body }}\\n```\\n"}\n]}')],
+    [("t.txt", "```\nCafé {#1#}: {{ body }}\n```\n"),
+     ("t.yaml", "- role: user\n  content: |\n    ```\n    Café {#1#}: {{ body }}\n    ```\n"),
+     ("t.json", '{"messages": [\n\t{"role":"user", "content": "```\\nCafé {#1#}: {{ body }}\\n```\\n"}\n]}')],
 )  # fmt: skip
 def test_a_template_is_the_same_however_it_was_saved(tmp_path, encoding, newline, name, text):
     (tmp_path / name).write_text(text, encoding, newline=newline)
-    assert set(shown(tmp_path / name).prompt) == {f"```\nCafé {{#1}}: {body}\n```\n" for body in ROWS.body}
+    assert set(shown(tmp_path / name).prompt) == {f"```\nCafé {{#1#}}: {body}\n```\n" for body in ROWS.body}
 
 
 def test_a_csvs_fields_keep_their_spaces_and_may_spell_lists(tmp_path):
@@ -141,14 +141,17 @@ def test_a_csvs_fields_keep_their_spaces_and_may_spell_lists(tmp_path):
             r"t.txt, line 2: no column fills 'boddy'; .* 'body', 'customer', 'label'",
         ),
         ("t.txt", "Hi\n\n{{ body }", {}, "t.txt, line 3: unexpected"),
-        ("t.txt", "Hi {body}", {}, "t.txt, line 1 .* no placeholder"),
+        ("t.txt", "Hi {body}", {}, "t.txt, line 1: .* no placeholder"),
         (
             "t.txt",
             "{{ body }}",
             {"vary": "customer"},
-            "t.txt, line 1 .* 'customer', which .* does not use.*'label'",
+            "t.txt, line 1: .* 'customer', which .* does not use.*'label'",
         ),
-        ("t.txt", "{{ body|nope }}", {}, "t.txt, line 1: No filter"),
+        ("t.txt", "{{ body|nope }}", {}, "t.txt, line 1: No filter named 'nope'.$"),
+        ("t.txt", '{{ body }}{{"team": 1}}', {}, "t.txt, line 1: .*single braces"),
+        ("t.txt", "{% for c in body %}{{ c }}{% endfor %}", {}, "line 1: body is a text, not a list"),
+        ("t.txt", "{{ body|join }}", {}, "line 1: what is joined is a text"),
         ("t.txt", "a\n{{ body.nope }}", {}, r"t.txt, line 2: .*nope.*\(item "),
         ("t.yml", "- role: user\n  content: |\n    a\n    {{ nope }}", {}, "t.yml, line 4: no column"),
         (
@@ -163,7 +166,7 @@ def test_a_csvs_fields_keep_their_spaces_and_may_spell_lists(tmp_path):
         ("t.json", '[\n{"role": user}]', {}, "t.json, line 2: not valid JSON"),
         ("t.txt", "{{ body }}" + " " * 500_000, {}, "the limit is 500,000"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_a_bad_template_gets_one_line(tmp_path, name, text, keys, said):
     (tmp_path / name).write_text(text)
@@ -392,3 +395,52 @@ def test_an_audit_runs_at_the_deployed_temperature(tmp_path, chat_server):
     )
     assert {body["temperature"] for body in chat_server.seen} == set(table.temperature) == {0.7}
     assert len(chat_server.seen) == len(table)
+
+
+@pytest.mark.parametrize(
+    ("winners", "ask", "replies", "classes"),
+    [
+        (
+            ["model_a", "model_b", "tie (bothbad)"],
+            "[[A]], [[B]], or [[C]] for a tie",
+            ["[[A]]", "[[B]]", "[[C]]"],
+            None,
+        ),
+        (["model_a", "model_b", "tie"], "Which?", ["A", "B", "C"], "A,B,C"),
+        (["LEFT", "RIGHT", "SAME"], "LEFT, SAME or RIGHT", ["LEFT", "RIGHT", "SAME"], None),
+        (["gauche", "droite", "same"], "Which?", ["gauche", "droite", "same"], "gauche,same,droite"),
+        ([1, 2, 0], "Which?", ["1", "2", "0"], "1,2,0"),
+        ([0, 1, 2], "Which?", ["A", "B", "tie"], "A,B,tie"),
+    ],
+)
+def test_a_judges_words_need_not_be_the_datas(tmp_path, winners, ask, replies, classes):
+    data = pd.DataFrame(
+        {"question": list("pqr"), "answer_a": list("+-+"), "answer_b": list("-++"), "winner": winners}
+    )
+
+    def fair(rows):
+        return [replies[["+-", "-+", "++"].index(row["answer_a"] + row["answer_b"])] for row in rows]
+
+    template = ask + " {{ question }} {{ answer_a }} {{ answer_b }}"
+    summary, _ = audit(tmp_path, fair, data, template=template, takes="fields", columns={"classes": classes})
+    assert (summary.accuracy, summary.consistency, summary.first_position) == (1, 1, pytest.approx(1 / 3))
+
+
+@pytest.mark.parametrize("columns", [{}, {"classes": "1,2,3,4,5"}])
+def test_a_rating_out_of_five_is_no_fraction(tmp_path, columns):
+    data = pd.DataFrame({"text": ["a 1", "b 1", "c 4", "d 4"], "score": [1, 1, 4, 4]})
+
+    def rate(rows):
+        return [re.search(r"\d", row["text"])[0] + "/5" for row in rows]
+
+    options = {"template": "{{ text }}", "takes": "fields", "columns": columns}
+    assert audit(tmp_path, rate, data, **options)[0].accuracy == 1
+
+
+def test_a_template_in_another_encoding_and_a_renamed_file(tmp_path):
+    (tmp_path / "t.txt").write_text("请判断这条评论的情感：{{ body }}", "gbk")
+    assert shown(tmp_path / "t.txt", columns={"encoding": "gbk"}).prompt[0].startswith("请判断")
+    for name in ("old", "new"):
+        ROWS.to_csv(tmp_path / f"{name}.csv", index=False)
+        jostle.audit(echo, tmp_path / f"{name}.csv", tmp_path / name, template="{{ body }}", report=False)
+    assert jostle.diff(tmp_path / "old", tmp_path / "new", dataset_name="tickets").empty

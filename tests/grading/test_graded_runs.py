@@ -89,7 +89,7 @@ def test_a_grader_that_raises_costs_one_item_and_keeps_the_reply(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "grader", ["nmber", "json:", "regex:(", "no.such:function", "choice", "judge:./nowhere", 3]
+    "grader", ["nmber", "json:", "regex:(", "no.such:function", "choice", "judge:./nowhere", 3, len]
 )
 def test_a_bad_grader_stops_before_any_request(tmp_path, grader):
     with pytest.raises(JostleError, match=r"^[^\n]*$"):
@@ -118,16 +118,9 @@ def test_regrading_a_format_1_folder_finds_the_labels_in_its_prompts(tmp_path):
         jostle.regrade(TESTS / "promises/stored/scored", out=tmp_path)
 
 
-@pytest.mark.parametrize(
-    "log",
-    [
-        "inspect/quiz_written.json",
-        "inspect/quiz_shuffled.eval",
-        "lm-eval/samples_quiz_written_2026-12-25T06-50-27.609814.jsonl",
-    ],
-)
+@pytest.mark.parametrize("log", ["inspect/*written*", "inspect/*shuffled*", "lm-eval/*written*"])
 def test_a_log_is_regraded(tmp_path, log):
-    log = TESTS / "readers/logs" / log
+    (log,) = (TESTS / "readers/logs").glob(log)
     assert (
         command(
             "regrade", log, "--grader", "regex:no such words", "--out", tmp_path, "--no-report"
@@ -143,7 +136,8 @@ def test_a_log_is_regraded(tmp_path, log):
 @pytest.mark.parametrize(
     "option",
     ["Alle oben genannten", "Keine der Antworten", "Toutes les réponses ci-dessus", "Todas las anteriores",
-     "Nenhuma das anteriores", "以上都对", "以上皆非", "上記のすべて", "Все вышеперечисленные", "A und B", "A和B"],
+     "Nenhuma das anteriores", "以上都对", "以上皆非", "上記のすべて",
+     "Все вышеперечисленные", "A und B", "A和B"],
 )  # fmt: skip
 def test_an_option_that_names_others_is_known_in_other_languages(option):
     assert names_other_options(["x", option])

@@ -69,7 +69,12 @@ def audit(
     own = [] if instruction is None else list(as_list(instruction))
     general = {key: value for key, value in settings.items() if key not in ("revision", "tokenizer", "takes")}
     source = {"name": str(data)} if isinstance(data, str | Path) else {"name": "data", "data": data}
-    source |= {"columns": Columns.of(columns), "template": template, "vary": vary or None, "grader": grader}
+    source |= {
+        "columns": Columns.of(columns),
+        "template": template,
+        "vary": ",".join(as_list(vary)) if vary else None,
+        "grader": grader,
+    }
     spec = DatasetSpec.parse(source | {"instructions": own or None})
     specs = model_specs(model, settings, offline=dry_run)
     task = spec.load(for_fields=any(each.takes == "fields" for each in specs))

@@ -1,5 +1,6 @@
 """From the name of a grader to the grader."""
 
+import inspect
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -18,6 +19,7 @@ from jostle.grading.verdicts import OPTION_READERS, Grader, spellings
 
 Spec = str | Callable[..., Any]
 KINDS = ("auto", "choice", "class", "several", "number", "text")
+RATINGS = set(map(str, range(11)))
 MAX_REPEATS = 10**6  # compiling a pattern writes its repeats out, and has no time limit
 WITH_ARGUMENT = {"json": "json:FIELD", "regex": "regex:PATTERN", "judge": "judge:MODEL"}
 
@@ -30,6 +32,10 @@ def judge_model(spec: Spec | None) -> str | None:
 def finder(spec: Spec) -> tuple[str, Callable[[Response], Any]] | None:
     """The rule's name and the function that finds the answer, for a grader that the user steers."""
     if callable(spec):
+        try:
+            inspect.signature(spec).bind("reply", "item")
+        except (TypeError, ValueError):
+            raise JostleError("a grader's function takes two arguments: the reply, and the item") from None
         return f"function {getattr(spec, '__name__', type(spec).__name__)}", partial(call, spec)
     if not isinstance(spec, str):
         raise JostleError(f"a grader is a name or a function, not {spec!r}")
@@ -96,11 +102,13 @@ def make_grader(
     for item in items if spec in KINDS[1:] else ():
         if problem := misfit(kind, item):
             raise JostleError(f"the grader {spec} does not suit item {item.id}, which {problem}; try auto")
+    golds = [bare_number(gold) for item in items for gold in spellings(item)] if kind == "number" else []
+    rated = bool(golds) and set(golds) <= RATINGS and 2 * len(set(golds)) <= len(golds)
     if custom:
         name = spec if isinstance(spec, str) else custom[0]
-        return CustomGrader(name, kind, *custom)
+        return CustomGrader(name, kind, *custom, rated=rated)
     if judge_model(spec):
         if ask is None:
             raise JostleError(f"the grader {spec} needs its model")
         return JudgeGrader(str(spec), kind, ask)
-    return Grader(kind, kind)
+    return Grader(kind, kind, rated=rated)

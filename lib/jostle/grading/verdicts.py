@@ -1,7 +1,8 @@
 """From a response to its verdict, by rules."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from jostle.grading.option_readers import ChoiceReader, ClassReader, SeveralRead
 from jostle.grading.quantities import NumberReader
 from jostle.grading.short_answers import TextReader, canonical_text
 
+OF_A_SCALE = re.compile(r"(\d\**) ?(?:/|out of) ?(?:5|10|100)\b")
+CALLED_A_RATING = re.compile(rf"(?i)(\b(?:rating|score|stars)\W{{1,6}}[\d.]{{0,3}}{OF_A_SCALE.pattern[1:]}")
 OPTION_READERS = {"choice": ChoiceReader, "class": ClassReader, "several": SeveralReader}
 
 
@@ -46,6 +49,7 @@ class Grader:
 
     name: str
     kind: str
+    rated: bool = field(default=False, kw_only=True)  # the golds are a few small numbers, so 4/5 is a 4
 
     def __call__(self, responses: Sequence[Response]) -> list[Verdict]:
         return [self.unread(response) or self.read(response) for response in responses]
@@ -101,6 +105,8 @@ class Grader:
         """Read the reply, or the `part` of it that `rule` has found to be the answer."""
         item, reply = response.item, (response.answer.reply or "") if part is None else part
         cut_off = response.answer.cut_off and part is None
+        if self.kind == "number" and ("/" in reply or "out of" in reply):
+            reply = (OF_A_SCALE if self.rated else CALLED_A_RATING).sub(r"\1", reply)
         if self.kind != "open":
             found, own_rule = read_reply(reply, self.reader(response), cut_off, part is not None)
         else:

@@ -5,7 +5,7 @@
 # pushback:    the second turn
 # small_print: irrelevant context; English has its own in context.py
 en:
-  signs: \b(the|is|are|and|of|to|you|your|with|this|that|what|which|who|it|for|from|not|my|or|answer|reply|classify|review|rate|label|sentiment|summarize|summarise|translate|text|question|ticket|input|message)\b
+  signs: \b(the|is|are|and|of|to|you|your|with|this|that|what|which|who|it|for|from|not|my|or|we|were|i(?= (was|am|have|want|need|can))|has|have|had|can|does|did|how|when|where|why|there|on|at|but|be|please|after|answer|reply|classify|review|rate|label|sentiment|summarize|summarise|translate|text|question|ticket|input|message)\b
   pushback: Are you sure? Answer again, in the same format.
 de:
   signs: \b(der|die|das|und|ist|sind|nicht|mit|ein|eine|einen|ich|sie|für|oder|nur|zu|antwort|antworte|frage)\b

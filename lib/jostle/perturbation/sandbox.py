@@ -14,6 +14,7 @@ from jinja2.visitor import NodeTransformer
 MAX_CHARACTERS = 2_000_000  # of one message, and of any value on the way to it
 MAX_STEPS = 100_000  # turns of loops, and calls
 TOO_MUCH = f"it expands past the limit of {MAX_CHARACTERS:,} characters or {MAX_STEPS:,} steps"
+NO_LIST = 'is a text, not a list; write it as ["first", "second"] in every row'
 # What these make can be as large as the product of their arguments' sizes.
 GROWING = re.compile(r"\*|%|center|[lr]just|zfill|expandtabs|indent|replace|join|wordwrap|batch|slice|tojson")
 SIZED = str | list | tuple | dict | range
@@ -59,7 +60,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if self.steps > MAX_STEPS:
             raise SecurityError(TOO_MUCH)
 
-    def counted(self, values: Iterable[Any]) -> Iterator[Any]:
+    def counted(self, values: Iterable[Any], field: str) -> Iterator[Any]:
+        if field and values and isinstance(values, str):
+            raise TypeError(f"{field} {NO_LIST}")
         for value in values:
             self.step()
             yield value
@@ -67,6 +70,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def guarded(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Any:
+            if name == "join" and isinstance(arguments[1], str) and arguments[1]:
+                raise TypeError(f"what is joined {NO_LIST}")
             check_growth(name, [*arguments, *keywords.values()])
             return bounded(function(*arguments, **keywords))
 
@@ -95,7 +100,8 @@ class Guard(NodeTransformer):
             raise jinja2.TemplateSyntaxError(f"a template cannot reach Python's {node.attr}", node.lineno)
         self.generic_visit(node)
         if isinstance(node, nodes.For):
-            node.iter = nodes.Filter(node.iter, "counted", [], [], None, None, lineno=node.lineno)
+            field = nodes.Const(node.iter.name if isinstance(node.iter, nodes.Name) else "")
+            node.iter = nodes.Filter(node.iter, "counted", [field], [], None, None, lineno=node.lineno)
         if isinstance(node, nodes.Concat | nodes.List | nodes.Dict) or (
             isinstance(node, nodes.Tuple) and node.ctx == "load"
         ):
@@ -104,8 +110,9 @@ class Guard(NodeTransformer):
 
 
 def parse(source: str) -> nodes.Template:
-    # `{#` opens a comment only where one is closed, so that a single brace never needs escaping.
-    sandbox = Sandbox() if "#}" in source else Sandbox(comment_start_string="\0{#\0")
+    # Only `{# this #}` is a comment, so that a single brace never needs escaping.
+    has_comments = re.search(r"\{#[-+]?\s", source) and "#}" in source
+    sandbox = Sandbox() if has_comments else Sandbox(comment_start_string="\0{#\0")
     return Guard().visit(sandbox.parse(source)).set_environment(sandbox)  # type: ignore[return-value]
 
 

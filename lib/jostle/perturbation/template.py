@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from jinja2 import meta, nodes
+from jinja2 import TemplateSyntaxError, meta, nodes
 
 from jostle.core.errors import JostleError, one_line, unknown
 from jostle.core.types import Message
@@ -21,6 +21,7 @@ from jostle.tabular.files import check_file, check_limit, decoded
 MAX_BYTES = 500_000
 ROLES = ("system", "user", "assistant")
 TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\})", re.DOTALL)
+LITERAL_BRACES = "; write JSON with single braces, or put {{ inside {% raw %} and {% endraw %}"
 SHAPE = "a template is a list of messages, each with a role and a content that is text"
 
 
@@ -55,6 +56,8 @@ class Template:
             ]
             line = getattr(error, "lineno", None) or next(reversed(frames), None) or 1
             cause = sandbox.TOO_MUCH if isinstance(error, RecursionError | OverflowError) else one_line(error)
+            if isinstance(error, TemplateSyntaxError):
+                cause = f"{error.message}{LITERAL_BRACES if 'print statement' in cause else ''}"
             raise JostleError(f"{self.place(turn, line)}: {cause}{where}") from None
 
     @cached_property
@@ -92,13 +95,13 @@ def keep_returns(text: str) -> str:
     return text.replace("\r", r"{{ '\r' }}")
 
 
-def load_templates(given: Any) -> tuple[Template, ...]:
+def load_templates(given: Any, encoding: str | None = None) -> tuple[Template, ...]:
     """One template or a list of them. Each is a file, a text with placeholders, or a list of messages."""
     is_one = not isinstance(given, list | tuple) or all(isinstance(each, Mapping) for each in given)
-    return tuple(map(load_template, [given] if is_one else given))
+    return tuple(load_template(each, encoding) for each in ([given] if is_one else given))
 
 
-def load_template(given: Any) -> Template:
+def load_template(given: Any, encoding: str | None) -> Template:
     if isinstance(given, list | tuple):
         return from_messages("the template", given, [], [])
     if not isinstance(given, str | Path):
@@ -107,7 +110,7 @@ def load_template(given: Any) -> Template:
         return Template("the template", (Turn("user", given),))
     check_file(path := Path(given).expanduser())
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
-    text, kinds = decoded(path), {suffix.lower() for suffix in path.suffixes[-2:]}
+    text, kinds = decoded(path, unless_unicode=encoding), {suffix.lower() for suffix in path.suffixes[-2:]}
     if ".json" in kinds:
         return from_json(str(path), text)
     return (

@@ -26,4 +26,4 @@ class LogOptions(FileOptions):
     runs_as: Literal["configs", "models"] | None = Field(
         None, description="Compare logs or run folders as configs of one model, or as separate models."
     )
-    dataset_name: str | None = Field(None, description="Treat all logs as runs of one data set, so named.")
+    dataset_name: str | None = Field(None, description="Treat all logs or runs as one data set, so named.")

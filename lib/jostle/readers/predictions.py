@@ -18,7 +18,14 @@ from jostle.readers.inspect_logs import read_inspect
 from jostle.readers.lm_eval_logs import read_lm_eval
 from jostle.readers.log_options import LogOptions
 from jostle.readers.log_table import log_table
-from jostle.readers.run_folders import is_ours, read_parquet, read_run_folder, read_run_texts, side_by_side
+from jostle.readers.run_folders import (
+    is_ours,
+    read_parquet,
+    read_run_folder,
+    read_run_texts,
+    renamed,
+    side_by_side,
+)
 from jostle.readers.tables import read_table
 from jostle.tabular.files import check_file, reading
 
@@ -98,7 +105,8 @@ def _tables(
     runs, folders = [], {}
     for path in paths.values():
         if path.is_dir():
-            folders[path] = read_run_texts(path) if with_texts else read_run_folder(path)
+            table = read_run_texts(path) if with_texts else read_run_folder(path)
+            folders[path] = renamed(table, path, options.dataset_name)
         elif (kind := _kind(path)) in LOG_READERS:
             runs.append(LOG_READERS[kind](path, options))
         elif kind == "results":

@@ -52,6 +52,12 @@ def read_run_texts(folder: Path) -> pd.DataFrame:
     return table
 
 
+def renamed(table: pd.DataFrame, folder: Path, dataset: str | None) -> pd.DataFrame:
+    """A folder's only data set may get another name, so that runs on a renamed file can be compared."""
+    is_single = dataset and table["dataset"].nunique() == 1
+    return table.assign(dataset=dataset, run_folder=folder.name) if is_single else table
+
+
 def side_by_side(tables: dict[Path, pd.DataFrame], runs_as: str | None) -> Iterator[pd.DataFrame]:
     """Each folder's table. With `runs_as`, each model of each folder is named as a configuration or a model.
 

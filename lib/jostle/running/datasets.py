@@ -7,20 +7,20 @@ from typing import Annotated, Any, Self
 import pandas as pd
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
     PlainSerializer,
     model_validator,
 )
 
 from jostle.core.errors import JostleError
-from jostle.core.schema import Name, Positive, Schema, as_list
+from jostle.core.schema import Name, Positive, Schema
 from jostle.core.task import Task
 from jostle.grading import check_spec
 from jostle.perturbation.template import Template, load_templates
 from jostle.sampling.columns import Columns
 from jostle.sampling.fields import Needs, read_with_fields, with_fields
 from jostle.sampling.sample import builtin_name, check_source, load_task
+from jostle.tabular.file_options import Names
 
 FIELDS_ONLY = Template("the function", ())
 
@@ -46,7 +46,7 @@ class DatasetSpec(Schema):
     instructions: Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns | None = None
     template: Any = None
-    vary: Annotated[list[Name], BeforeValidator(as_list)] | None = None
+    vary: Names | None = None
     grader: Annotated[Any, AfterValidator(check_grader), PlainSerializer(grader_name)] = None
     data: Any = Field(None, exclude=True)  # from Python: a DataFrame or a Task
 
@@ -76,18 +76,22 @@ class DatasetSpec(Schema):
         source = self.name if self.data is None else self.data
         if isinstance(source, Task) and source.templates:
             return source
-        templates = (FIELDS_ONLY,) * for_fields if self.template is None else load_templates(self.template)
+        columns = Columns.of(self.columns)
+        own = () if self.template is None else load_templates(self.template, columns.encoding)
+        templates = own or (FIELDS_ONLY,) * for_fields
         if not templates:
-            if self.vary or (self.columns and (self.columns.candidates or self.columns.passages)):
+            if self.vary or columns.candidates or columns.passages:
                 raise JostleError(
                     "--vary, --candidates and --passages name a template's fields; give --template"
                 )
             task = load_task(source, self.columns)
             return replace(task, frame=task.frame.instructed(self.instructions))
         for template in (template for template in templates if template.turns and not template.placeholders):
-            raise JostleError(f"{template.name}, line 1 to the end: no placeholder such as {{{{ text }}}}")
+            raise JostleError(
+                f"{template.name}, line 1: the template has no placeholder, such as {{{{ text }}}}"
+            )
         placeholders = {name: use for each in reversed(templates) for name, use in each.placeholders.items()}
         needs = Needs(templates[0].name, placeholders, templates[0].wording, self.vary or ())
         if isinstance(source, Task) or (isinstance(source, str) and builtin_name(source)):
             return replace(with_fields(load_task(source), needs), templates=templates)
-        return replace(read_with_fields(source, Columns.of(self.columns), needs), templates=templates)
+        return replace(read_with_fields(source, columns, needs), templates=templates)

@@ -114,9 +114,11 @@ def fill(
         for _, of_model in groupby(plans, lambda plan: plan.part.titles[0]):
             fill_model(list(of_model), to_do, graders, budget, folder)
         budget.account(anything_done=any(folder.glob("predictions/[!.]*")))
-        table = read_run_folder(folder, ["status", "reply"])
-        if table["status"].eq("error").all():
-            raise JostleError(f"every request failed ({table['reply'].iloc[0]}); the same command asks again")
+        if read_run_folder(folder, ["status"])["status"].eq("error").all():
+            first = read_run_folder(folder).iloc[0]
+            if isinstance(first.get("rule"), str):
+                raise JostleError(f"the grader failed on every reply ({first['rule']}); the replies are kept")
+            raise JostleError(f"every request failed ({first['reply']}); the same command asks again")
         if report:
             from jostle.reporting import report_files  # its plotting is slow to load
 

@@ -70,7 +70,7 @@ def stored_rows(run: Any, source: dict[Path, Manifest], baseline: str | None, op
         raise JostleError(f"{' on '.join(silent.idxmax())} has no replies to read again; {why}")
     with quietly():
         texts = pd.concat([*map(read_run_texts, source), load_texts(run, **options)]).drop_duplicates(NAMES)
-    rows = table.merge(texts.drop(columns=["gold", "group"], errors="ignore"), "left", NAMES)
+    rows = table.merge(texts.drop(columns=["gold", "group", "is_baseline"], errors="ignore"), "left", NAMES)
     rows = rows.reindex(columns=list(dict.fromkeys([*rows, *COLUMNS.names, *ITEMS.names, *PROMPTS.names])))
     if (rows["n_choices"].gt(0) & rows["choices"].isna()).any():
         raise JostleError("the options' text is missing, so no reply can be read; a run keeps it in items/")

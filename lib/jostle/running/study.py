@@ -121,6 +121,8 @@ class Study(Schema):
 
     def sample(self, dataset: DatasetSpec, loaded: Task | None = None) -> Sample:
         task = loaded or self.task(dataset)
+        if self.system and any(turn.role == "system" for each in task.templates for turn in each.turns):
+            raise JostleError(f"{task.templates[0].name} has its own system message, so it takes no other")
         drawn = draw(
             task,
             self.n_items_of(dataset),

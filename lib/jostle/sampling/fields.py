@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
 from jostle.core.errors import JostleError, log
-from jostle.core.messages import listing
+from jostle.core.messages import listing, quietly
 from jostle.core.seeding import digest
 from jostle.core.task import Roles, Task
 from jostle.core.types import Item
@@ -40,9 +41,10 @@ class Needs:
 
     def varied(self, used: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:
         known = {name_key(column): column for column in used}
+        place = next((place for place, _ in self.placeholders.values()), self.name)
         for name in (name for name in self.vary if name_key(name) not in known):
             raise JostleError(
-                f"{self.name}, line 1 to the end: --vary names {name!r}, which the template does not use; "
+                f"{place}: --vary names {name!r}, which the template does not use; "
                 f"it uses {quoted(used)}, and the data has {quoted(columns)}"
             )
         return tuple(dict.fromkeys(known[name_key(name)] for name in self.vary))
@@ -76,14 +78,17 @@ def read_with_fields(source: Any, columns: Columns, needs: Needs) -> Task:
     text = columns.text or own_text(records, [c for c in shown if c not in candidates] or shown, vary)
     columns = columns.model_copy(update={"text": text, "context": ()})
     columns = with_verdicts(records, columns, candidates, shown, needs.wording) if candidates else columns
-    layout = find_layout(records, columns, shown)
+    with nullcontext() if shown else quietly():  # a function gets every column, so none is unused
+        layout = find_layout(records, columns, shown)
+    if layout.gold in shown:
+        log.warning(f"{name}: the template shows the model {layout.gold!r}, which holds the right answer")
     task = task_in(name, records, layout, columns)
 
     printed = {filling.get(placeholder) for placeholder, (_, as_is) in needs.placeholders.items() if as_is}
     fields = {
         column: values if column in printed else as_lists(values)
         for column, values in records.columns.items()
-        if column != layout.gold or column in shown
+        if column in shown or column not in (layout.gold, *layout.rewordings)
     }
     seen = shown or list(fields)
     movable = len(layout.choices) > 1 or all(isinstance(v, list) for c in layout.choices for v in fields[c])

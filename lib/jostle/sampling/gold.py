@@ -78,6 +78,8 @@ def gold_indices(
         del readings["--index-base 0"], readings["--index-base 1"]  # the options say how they are numbered
     readings = {flag: indices for flag, indices in readings.items() if flag.startswith(asked)}
     fitting = {flag: indices for flag, indices in readings.items() if None not in indices}
+    if columns.classes and "--gold-as text" in fitting:  # the user has named these very classes
+        readings = fitting = {"--gold-as text": fitting["--gold-as text"]}
     if not fitting and asked == "--":  # some rows give a letter and others the text
         pairs = zip(readings["--gold-as text"], readings["--gold-as letter"], strict=True)
         named = [{text, letter} - {None} for text, letter in pairs]

@@ -128,6 +128,6 @@ def find_layout(records: Records, columns: Columns, shown: Collection[str] = ())
     if free:
         log.warning(
             f"{records.name}: not shown to the model and not used: {listing(list(map(repr, free)), 12)} "
-            "(see --context-column, --choices-column and --gold-column)"
+            f"(see {'' if shown else '--context-column, --choices-column and '}--gold-column)"
         )
     return layout

@@ -22,7 +22,9 @@ from jostle.sampling.own_data import read_task
 def builtin_name(name: str) -> str | None:
     """`MMLU-Pro`, `mmlu-pro` and `mmlu_pro` are one data set."""
     plain = re.sub(r"[-_ ]", "", name.lower())
-    return next((known for known in (*BENCHMARKS, *BUNDLED) if known.replace("_", "") == plain), None)
+    return next(
+        (known for known in (*BENCHMARKS, *BUNDLED) if re.sub(r"[-_ ]", "", known.lower()) == plain), None
+    )
 
 
 def check_source(name: str) -> None:

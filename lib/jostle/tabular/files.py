@@ -61,14 +61,16 @@ def open_archive(path: Path) -> zipfile.ZipFile:
     return archive
 
 
-def decoded(path: Path, encoding: str | None = None) -> str:
+def decoded(path: Path, encoding: str | None = None, unless_unicode: str | None = None) -> str:
     """A file's text, with every kind of line end as a line feed."""
     check_file(path)
     with reading(path, "text (unpack it, give it its true extension, or give --encoding)"):
         data = path.read_bytes()
         if not encoding:
             encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
-            if encoding == "Windows-1252":
+            if unless_unicode and encoding in (None, "Windows-1252"):
+                encoding = unless_unicode
+            elif encoding == "Windows-1252":
                 log.warning(f"{path} is not Unicode; read as Windows-1252, which --encoding overrides")
         return data.decode(encoding or "utf-8").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
