@@ -13,8 +13,8 @@ from pytest import approx
 
 from jostle import JostleError, analysis, released
 from jostle.analysis.benchmark import lazy_tables
-from jostle.analysis.flips import KINDS
-from jostle.released import download, summaries
+from jostle.analysis.flips import KINDS, flip_counts
+from jostle.released import download, loaders, summaries
 
 COMMITTED = Path(__file__).parents[2] / "data" / "released"
 
@@ -101,6 +101,100 @@ def assert_fresh(name, table, committed=None):
     pd.testing.assert_frame_equal(written, committed, check_dtype=False, rtol=2e-5, atol=1e-9, obj=what)
 
 
+def cells(table):
+    """The headline measures without their intervals, which take most of a summary's time."""
+    rows = []
+    for grid in analysis.grids(table):
+        same = grid.answers.notna().all(axis=1) & grid.answers.eq(grid.answers.iloc[:, 0], axis=0).all(axis=1)
+        shares = {"consistency": same.mean(), "consistent_correct": grid.scores.all(axis=1).mean()}
+        rows.append(grid.names | {"accuracy": grid.mean_scores.iloc[:, 0].mean()} | shares)
+    return pd.DataFrame(rows)
+
+
+def fresh_cells(name, table):
+    found = cells(table)
+    assert_fresh(name, found, pd.read_csv(COMMITTED / f"{name}_summary.csv")[found.columns])
+    return found
+
+
+def sizes(table):
+    return [len(table), table["score"].sum(), table["prediction"].isna().sum()]
+
+
+def line(points, measure="consistency"):
+    return list(analysis.consistency_regression(points, measure)[["slope", "r2"]])
+
+
+def test_seaeval_reference_values(mirror):
+    table = released.seaeval()
+    found = fresh_cells("seaeval", table)
+    assert (len(table), table["prediction"].isna().sum(), len(found)) == (130_655, 2_012, 56)
+    assert list(found[["accuracy", "consistency"]].mean()) == approx([0.656, 0.751], abs=5e-4)
+    assert line(found) + line(found, "consistent_correct") == approx([0.573, 0.484, 1.114, 0.936], abs=5e-4)
+    ours, gaps = table.groupby(["model", "dataset", "config"])["score"].mean(), []
+    for path in mirror.glob("github/SeaEval/**/*_score.json"):
+        key = *path.parts[-3:-1], path.name.split("_")[2]
+        gaps.append(abs(ours[key] - json.loads(path.read_text())["accuracy"]))
+    assert (len(gaps), sum(round(gap, 9) <= 0.02 for gap in gaps)) == (280, 244)
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [("Not (D) but (B), or (A)", "B"), ("B: red", "B"), ("C", "C"), ("A dark RED one", "B"),
+     ("dark, then red", "C"), ("reddish", None), ("", None)],
+)  # fmt: skip
+def test_the_seaeval_reading_rule(reply, letter):
+    assert loaders.seaeval_letter(reply, ["(A) red", "(B) dark red.", "(C) dark"]) == letter
+
+
+def test_concise_cot_reference_values(mirror):
+    table = released.concise_cot()
+    assert sizes(table) == [80_000, 52_223, 2_856]
+    right = table.groupby(["model", "config"])["score"].sum()
+    assert list(right) == [5_553, 5_731, 5_377, 5_562, 7_220, 7_573, 7_615, 7_592]
+    found = fresh_cells("concise_cot", table)
+    assert [found["consistency"].mean(), *line(found)] == approx([0.522, 1.067, 0.692], abs=1e-3)
+
+    first = table.query("is_baseline and trial < 4")
+    same = cells(first.assign(config=first["trial"], trial=0, is_baseline=first["trial"] == 0))
+    reruns = same.assign(accuracy=found["accuracy"])
+    assert [reruns["consistency"].mean(), *line(reruns)] == approx([0.557, 1.146, 0.863], abs=1e-3)
+    committed = pd.read_csv(COMMITTED / "concise_cot_reruns.csv").query("prompt == 'chain_of_thought'")
+    assert_fresh("concise_cot_reruns", reruns, committed[reruns.columns].reset_index(drop=True))
+
+
+def test_babilong_reference_values(mirror):
+    table = released.babilong()
+    assert sizes(table) == [132_895, 82_608, 12_719]
+    grids = analysis.grids(table)
+    assert fresh_cells("babilong", grids)["consistency"].mean() == approx(0.422, abs=5e-4)
+    flips = pd.DataFrame(counts for grid in grids for counts in flip_counts(grid).values())
+    assert_fresh("babilong_flips", flips, pd.read_csv(COMMITTED / "babilong_flips.csv")[flips.columns])
+    assert [len(flips), *flips[["harmful", "beneficial"]].sum()] == [98, 18_269, 8_341]
+    assert (flips["p_value"] > 0.05).sum() == 10
+    assert pd.read_csv(COMMITTED / "babilong_overlap.csv")["correlation"].mean() == approx(0.086, abs=5e-4)
+
+
+def test_toon_reference_values(mirror):
+    table = released.toon()
+    assert sizes(table) == [4_880, 3_449, 3]
+    tables = summaries.flip_tables(table)
+    found = tables["summary"]
+    assert list(found["accuracy"] * 244) == approx([155, 167, 140, 235])
+    assert list(found["consistent_correct"]) == approx([0.557, 0.586, 0.463, 0.930], abs=5e-4)
+    assert list(found["consistency"]) == approx([0.570, 0.602, 0.471, 0.943], abs=5e-4)
+    for name, rows in tables.items():
+        assert_fresh(f"toon_{name}", rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["seaeval", "concise_cot", "babilong"])
+def test_the_intervals_of_the_larger_releases_are_fresh(name, mirror):
+    summarise = getattr(summaries, f"{name}_tables", summaries.flip_tables)
+    for part, table in summarise(getattr(released, name)()).items():
+        assert_fresh(f"{name}_{part}", table)
+
+
 def test_the_committed_llmbar_tables_are_fresh(mirror):
     tables = {f"llmbar_{name}": table for name, table in summaries.llmbar_tables().items()}
     assert set(tables) == {path.stem for path in COMMITTED.glob("llmbar_*")}
@@ -172,6 +266,12 @@ def test_a_download_is_checked_and_kept(publisher, empty_cache):
     assert download.fetch("file.json", checksum).is_relative_to(empty_cache)
     publisher.unlink()
     assert download.fetch("file.json", checksum).read_text() == "[]"
+
+
+def test_a_name_with_spaces_is_listed_and_downloaded(publisher, empty_cache):
+    assert all(" - " in name for name in download.checksums("matthewrenze/jhu-concise-cot"))
+    spaced = publisher.rename(publisher.with_name("a - b.json"))
+    assert download.fetch(spaced.name, pooch.file_hash(spaced)).read_text() == "[]"
 
 
 def test_a_changed_file_in_the_mirror_is_refused(tmp_path, monkeypatch):

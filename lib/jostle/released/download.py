@@ -10,7 +10,7 @@ ADDRESS = "https://raw.githubusercontent.com/"
 def checksums(repository: str) -> dict[str, str]:
     """OWNER/REPO/COMMIT/PATH -> SHA-256, for each file that we read from `repository`."""
     lines = Path(__file__).with_name("checksums.txt").read_text().splitlines()
-    return dict(line.split() for line in lines if line.startswith(f"{repository}/"))
+    return dict(line.rsplit(" ", 1) for line in lines if line.startswith(f"{repository}/"))
 
 
 def fetch(name: str, checksum: str) -> Path:

@@ -1,16 +1,18 @@
-"""Three public releases as predictions tables. data/README.md credits their authors."""
+"""Public releases as predictions tables. data/README.md credits their authors."""
 
 import json
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from jostle import readers
-from jostle.analysis.validation import prepare
+from jostle.analysis.validation import REQUIRED, prepare
 from jostle.core.errors import JostleError, suggestion, warn_of
 from jostle.released.download import checksums, fetch, release_files
 
@@ -68,7 +70,7 @@ def gpt4o_reruns() -> pd.DataFrame:
     (path,) = release_files("breckbaldwin/llm-stability").values()
     with tarfile.open(path) as archive:
         files = (archive.extractfile(member) for member in archive if member.name.endswith(".csv"))
-        rows = pd.concat(pd.read_csv(file, dtype=str, keep_default_na=False) for file in files)
+        rows = pd.concat(map(_text_columns, files))
     answers = rows["response"].map(lambda reply: json.loads(reply)["Answer"])
     table = pd.DataFrame({
         "model": "gpt-4o",
@@ -83,11 +85,88 @@ def gpt4o_reruns() -> pd.DataFrame:
     return prepare(table)
 
 
+def seaeval() -> pd.DataFrame:
+    """Nine models on up to seven tasks, under five wordings of the instruction. Non-commercial use only.
+
+    The release is under CC BY-NC 4.0. Its replies are free text, which `seaeval_letter` reads.
+    """
+    rows = []
+    for name, path in release_files("SeaEval/SeaEval").items():
+        model, task, file = name.split("/")[-3:]
+        wording = file.removeprefix("zero_shot_").removesuffix(".json")
+        for item in json.loads(path.read_bytes()):
+            letter = seaeval_letter(item["model_prediction"], item["choices"])
+            rows.append((model, task, item["id"], wording, letter, item["answer"][1], len(item["choices"])))
+    return prepare(pd.DataFrame(rows, columns=[*REQUIRED, "n_choices"]), "p1")
+
+
+def seaeval_letter(reply: str, choices: list[str]) -> str | None:
+    """The first offered `(X)`; else a letter that opens the reply; else the option that is quoted first."""
+    letters = "".join(choice[1] for choice in choices)
+    for pattern in (rf"\(([{letters}])\)", rf"^([{letters}])(?:[.):\n]|$)"):
+        if found := re.search(pattern, reply.strip()):
+            return found[1]
+    quoted = []
+    for choice in choices:
+        text = choice[3:].strip().removesuffix(".")
+        if text and (found := re.search(rf"(?<!\w){re.escape(text)}(?!\w)", reply, re.IGNORECASE)):
+            quoted.append((found.start(), -len(text), choice[1]))
+    return min(quoted)[2] if quoted else None
+
+
+def concise_cot() -> pd.DataFrame:
+    """GPT-3.5 and GPT-4 on ten exams: four prompts, each sampled ten times at temperature 1.
+
+    The baseline is `chain_of_thought`. The prompt that its authors call `baseline` asks for the answer alone.
+    """
+    names = {"Model": "model", "Exam": "dataset", "Problem Id": "item_id", "Prompt": "config"}
+    names |= {"Correct Answer": "gold"}
+    trials = {f"Answer {trial + 1}": trial for trial in range(10)}
+    files = release_files("matthewrenze/jhu-concise-cot").values()
+    wide = pd.concat(map(_text_columns, files))[[*names, *trials]].rename(columns=names | trials)
+    table = wide.melt(list(names.values()), var_name="trial", value_name="prediction")
+    readable = table["prediction"].where(table["prediction"].isin(list("ABCDE1234")))
+    return prepare(table.assign(prediction=readable, temperature=1.0), "chain_of_thought")
+
+
+def babilong() -> pd.DataFrame:
+    """Seven models on five tasks whose facts stand alone (`0k`), or amid 2k to 8k tokens of book text.
+
+    Replies are read by the authors' rule: the one label of the task that is named, and not in the question.
+    """
+    tables = []
+    for name, path in release_files("booydar/babilong").items():
+        rows, (task, length, *_) = _text_columns(path), path.name.split("_")
+        gold = rows["target"].str.lower()
+        labels, answers = set(gold), []
+        for reply, question in zip(rows["output"].str.lower(), rows["question"].str.lower(), strict=True):
+            sentence = re.split(r"\.|<context>|<example>", reply, maxsplit=1)[0]
+            named = [label for label in labels if label in sentence and label not in question]
+            answers.append(named[0] if len(named) == 1 else None)
+        columns = [name.split("/")[-2], task, rows.iloc[:, 0], length, answers, gold]
+        tables.append(pd.DataFrame(dict(zip(REQUIRED, columns, strict=True))))
+    return prepare(pd.concat(tables), "0k")
+
+
+def toon() -> pd.DataFrame:
+    """Four frontier models on 244 questions about the same data in five formats, by the authors' verdicts."""
+    files = release_files("toon-format/toon").values()
+    rows = pd.DataFrame(row for path in files for row in json.loads(path.read_bytes()))
+    rows = rows[rows["format"] != "csv"]  # it covers only the flat data
+    answers = rows["expected"].where(rows["isCorrect"], rows["actual"].str.strip())
+    columns = [rows["model"], "TOON", rows["questionId"], rows["format"], answers, rows["expected"]]
+    return prepare(pd.DataFrame(dict(zip(REQUIRED, columns, strict=True))), "json-pretty")
+
+
 RELEASES: dict[str, Callable[[], pd.DataFrame]] = {
     "llmbar": llmbar,
     "llmbar-pooled": partial(llmbar, pooled=True),
     "mmlu-pro": mmlu_pro,
     "gpt-4o-reruns": gpt4o_reruns,
+    "seaeval": seaeval,
+    "concise-cot": concise_cot,
+    "babilong": babilong,
+    "toon": toon,
 }
 
 
@@ -98,6 +177,10 @@ def release_or_path(source: str | Path, baseline: str | None = None) -> pd.DataF
     if not Path(source).expanduser().exists():
         raise JostleError(f"{str(source)!r} is neither a path nor a release; {suggestion(source, RELEASES)}")
     return readers.load_predictions(source, baseline=baseline)
+
+
+def _text_columns(file: Any) -> pd.DataFrame:
+    return pd.read_csv(file, dtype=str, keep_default_na=False)
 
 
 def _zipped_records(path: Path) -> pd.DataFrame:

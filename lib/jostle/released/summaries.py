@@ -11,6 +11,7 @@ import pandas as pd
 from jostle import analysis, released
 from jostle.analysis.benchmark import lazy_tables
 from jostle.core.errors import JostleError, warn_of
+from jostle.core.table import PAIR
 from jostle.inference.embed import embed
 
 
@@ -36,6 +37,32 @@ def llmbar_tables() -> dict[str, pd.DataFrame]:
     }
 
 
+def seaeval_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    summary, options = _flat(analysis.summarise(table)), table.groupby("dataset")["n_choices"].median()
+    return {"summary": summary.assign(n_options=summary["dataset"].map(options))}
+
+
+def concise_cot_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """`reruns` puts the first four trials of each prompt in place of the four prompts.
+
+    Its accuracy, like the summary's, is over all ten trials.
+    """
+    reruns, first = {}, table[table["trial"] < table["config"].nunique()]
+    for prompt, rows in first.groupby("config"):
+        as_prompts = rows.assign(config=rows["trial"], trial=0, is_baseline=rows["trial"] == 0)
+        reruns[prompt] = analysis.summarise(as_prompts).filter(regex="^(model|dataset|n_items|consisten)")
+    accuracy = table.groupby(["config", *PAIR])["score"].mean().rename("accuracy")
+    flat = pd.concat(reruns, names=["prompt"]).reset_index("prompt").join(accuracy, on=["prompt", *PAIR])
+    return {"summary": _flat(analysis.summarise(table)), "reruns": flat}
+
+
+def flip_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The second paper's analysis, of a release with one trial."""
+    grids = analysis.grids(table)
+    summary, flips = _flat(analysis.summarise(grids)), analysis.flip_table(grids)
+    return {"summary": summary, "flips": flips, "overlap": analysis.model_overlap(grids)}
+
+
 def benchmark_tables(
     table: pd.DataFrame, questions: pd.Series, n_permutations: int = 1000
 ) -> dict[str, pd.DataFrame]:
@@ -49,6 +76,10 @@ def write_tables(folder: Path) -> None:
     releases = {
         "llmbar": llmbar_tables(),
         "gpt4o_reruns": {"summary": _flat(analysis.summarise(released.gpt4o_reruns()))},
+        "seaeval": seaeval_tables(released.seaeval()),
+        "concise_cot": concise_cot_tables(released.concise_cot()),
+        "babilong": flip_tables(released.babilong()),
+        "toon": flip_tables(released.toon()),
         "mmlu_pro": benchmark_tables(released.mmlu_pro(), released.mmlu_pro_questions()),
     }
     folder.mkdir(parents=True, exist_ok=True)
