@@ -1,6 +1,6 @@
 from .clusters import cluster_items
 from .comparison import common_failures, compare_models, item_groups, score_matrix
-from .contexts import context_shifts
+from .contexts import context_shifts, exact_instability
 from .factors import anova, factor_effects, repeated_anova
 from .flips import flip_table
 from .per_item import consistency_curve, item_stability, score_std_distribution
@@ -10,17 +10,19 @@ from .remedies import margin_auroc, votes
 from .semantics import semantic_bins, semantic_regression
 from .shifts import instability, model_overlap
 from .similarity import similarity_test
+from .slopes import above_chance, balanced_grid, slope_checks
 from .summary import cautions, summarise
 from .uncertainty import bootstrap, items_for_precision, items_needed, mean_interval, wilson
 from .validation import prepare
 from .weighting import cluster_weights, group_weights, grown_benchmarks, random_rankings, reweighted
 
 __all__ = [
-    "Grid", "anova", "bootstrap", "cautions", "cluster_items", "cluster_weights", "common_failures",
-    "compare_models", "consistency_curve", "consistency_regression", "context_shifts",
-    "difficulty_simulation", "factor_effects", "flip_table", "grids", "group_weights", "grown_benchmarks",
-    "instability", "item_groups", "item_stability", "items_for_precision", "items_needed", "margin_auroc",
-    "mean_interval", "model_overlap", "prepare", "random_rankings", "repeated_anova", "reweighted",
-    "score_matrix", "score_std_distribution", "semantic_bins", "semantic_regression", "similarity_test",
-    "simulate_points", "summarise", "variance_shares", "votes", "wilson",
+    "Grid", "above_chance", "anova", "balanced_grid", "bootstrap", "cautions", "cluster_items",
+    "cluster_weights", "common_failures", "compare_models", "consistency_curve", "consistency_regression",
+    "context_shifts", "difficulty_simulation", "exact_instability", "factor_effects", "flip_table", "grids",
+    "group_weights", "grown_benchmarks", "instability", "item_groups", "item_stability",
+    "items_for_precision", "items_needed", "margin_auroc", "mean_interval", "model_overlap", "prepare",
+    "random_rankings", "repeated_anova", "reweighted", "score_matrix", "score_std_distribution",
+    "semantic_bins", "semantic_regression", "similarity_test", "simulate_points", "slope_checks",
+    "summarise", "variance_shares", "votes", "wilson",
 ]  # fmt: skip

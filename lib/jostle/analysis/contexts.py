@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from jostle.analysis.pivot import Table, grids, with_caveats
+from jostle.analysis.pivot import Table, as_table, grids, with_caveats
 from jostle.analysis.probabilities import choice_probabilities
+from jostle.analysis.shifts import tail_loss
+from jostle.analysis.uncertainty import bootstrap
 from jostle.analysis.validation import prepare
 from jostle.core.errors import JostleError
 from jostle.core.table import PAIR, factor_columns
@@ -44,6 +46,28 @@ def context_shifts(table: Table) -> pd.DataFrame:
     null = (chance * np.abs(dealt / n - (total - dealt) / n0)).sum(axis=0)
     expected = cells.pop("expected") - cells.pop("expected_clean")
     return with_caveats(cells.assign(shift=shift, excess=abs(shift) - null, expected_shift=expected), caveats)
+
+
+def exact_instability(table: Table) -> pd.DataFrame:
+    """INS, WTD and the change in accuracy for each context, from the options' probabilities.
+
+    No answer is sampled, so there is no noise floor. The items and the contexts drawn are still a sample.
+
+    >>> exact_instability(jostle.load_predictions("data/runs/context_size"))["ins"].round(3).tolist()
+    [0.023]
+    """
+    shifts, rows = context_shifts(table), []
+    for names, items in shifts.dropna(subset="expected_shift").groupby([*PAIR, "config"]):
+        row = dict(zip([*PAIR, "config"], names, strict=True))
+        rows.append(row | exact_measures(items["expected_shift"].to_numpy()))
+    rough = "the intervals are rough: a few items can carry most of the shift"
+    result = as_table(rows, "option log-probabilities (score mode)")
+    return with_caveats(result, [*shifts.attrs["caveats"], rough])
+
+
+def exact_measures(d: np.ndarray) -> dict[str, float]:
+    change, ins, wtd = bootstrap(lambda w: [w @ d, w @ abs(d), tail_loss(d, d, w)], len(d))
+    return {"n_items": len(d)} | change.named("accuracy_change") | ins.named("ins") | wtd.named("wtd")
 
 
 def _expected_scores(rows: pd.DataFrame) -> np.ndarray | float:

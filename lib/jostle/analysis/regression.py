@@ -13,10 +13,12 @@ from jostle.core.seeding import rng_for
 def consistency_regression(summary: pd.DataFrame, measure: str = "consistency") -> pd.Series:
     """OLS of `measure` on accuracy: `slope`, `intercept`, `r2`, and `within_slope`, inside data sets.
 
+    The intervals take the points as independent, and are rough; `slope_checks` does not.
+
     >>> consistency_regression(summary)[["slope", "r2"]].round(3).to_dict()
     {'slope': 0.648, 'r2': 0.435}
     """
-    points = _points(summary, measure)
+    points = regression_points(summary, measure)
     fit, within = (ols(f"y ~ accuracy{more}", points).fit() for more in ("", " + C(dataset)"))
     found = {"n_points": len(points), "r2": fit.rsquared if points["y"].nunique() > 1 else np.nan}
     for name, term in [("slope", "accuracy"), ("intercept", "Intercept")]:
@@ -31,6 +33,7 @@ def variance_shares(summary: pd.DataFrame, measure: str = "consistency") -> pd.S
     """The shares of the variance of `measure` owed to the task alone, the model alone, and neither.
 
     `shared` is what either could claim; it is 0 when every model ran every data set.
+    Compare task and model only then: see `balanced_grid`.
 
     >>> variance_shares(summary)[["task", "model"]].round(2).to_dict()
     {'task': 0.2, 'model': 0.67}
@@ -56,7 +59,7 @@ def simulate_points(
     >>> list(simulate_points(summary, n_options=2))
     ['model', 'dataset', 'accuracy', 'consistency']
     """
-    points = _points(summary, "consistency")
+    points = regression_points(summary, "consistency")
     accuracy, consistency = _simulate(points, concentration, n_options, 1, seed)[..., 0]
     return points[["model", "dataset"]].assign(accuracy=accuracy, consistency=consistency)
 
@@ -74,7 +77,7 @@ def difficulty_simulation(
     [0.3]
     """
     check_count("n_simulations", n_simulations)
-    points, rows = _points(summary, "consistency"), []
+    points, rows = regression_points(summary, "consistency"), []
     for concentration in concentrations:
         x, y = _simulate(points, concentration, n_options, n_simulations, seed)
         fits = [stats.linregress(a, b) for a, b in zip(x.T, y.T, strict=True) if np.ptp(a) and np.ptp(b)]
@@ -86,7 +89,8 @@ def difficulty_simulation(
     return pd.DataFrame(rows)
 
 
-def _points(summary: pd.DataFrame, measure: str) -> pd.DataFrame:
+def regression_points(summary: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """The rows that a fit can use, with `measure` as `y`."""
     if missing := {"model", "dataset", "accuracy", measure} - set(summary):
         raise JostleError(f"expected the result of summarise, but there is no column {min(missing)!r}")
     points = summary.dropna(subset=["accuracy", measure]).assign(y=summary[measure])

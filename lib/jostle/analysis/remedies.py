@@ -16,9 +16,17 @@ from jostle.analysis.pivot import (
     comparable_grids,
     shared,
     verb,
+    with_caveats,
 )
 from jostle.analysis.probabilities import margins, option_logprobs
-from jostle.analysis.uncertainty import Estimate, bootstrap, mean_interval, mean_intervals, tied_weights
+from jostle.analysis.uncertainty import (
+    FEW_ITEMS,
+    Estimate,
+    bootstrap,
+    mean_interval,
+    mean_intervals,
+    tied_weights,
+)
 from jostle.core.grid import Grid
 
 
@@ -27,6 +35,7 @@ def margin_auroc(table: Table, baseline: str | None = None, greedy: bool = False
     """How well a small margin on the baseline predicts a changed answer: 0.5 is chance, 1 is perfect.
 
     With `greedy`, a change is one of the likeliest option, which leaves sampling out of it.
+    Trust no row in which fewer than ten items change (`n_items_changed`).
 
     >>> margin_auroc(table)["auroc"].round(2).tolist()
     [0.79]
@@ -36,8 +45,12 @@ def margin_auroc(table: Table, baseline: str | None = None, greedy: bool = False
         if len(grid.configs) > 1 and (logprobs := option_logprobs(grid)) is not None:
             flips = changed(pd.DataFrame(logprobs.argmax(axis=-1)) if greedy else grid.answers)
             counts = {"n_items": len(flips), "n_changed": int(flips.sum())}
+            counts["n_items_changed"] = int(flips.any(axis=1).sum())
             rows.append(grid.names | counts | _auroc(margins(logprobs[:, 0]), flips).named("auroc"))
-    return as_table(rows, "option log-probabilities (score mode) under two or more configurations")
+    result = as_table(rows, "option log-probabilities (score mode) under two or more configurations")
+    few = result[result["n_items_changed"] < FEW_ITEMS]
+    why = f"fewer than {FEW_ITEMS} items change, too few for an AUROC"
+    return with_caveats(result, (f"{row.model} on {row.dataset}: {why}" for row in few.itertuples()))
 
 
 @verb

@@ -17,6 +17,7 @@ from jostle.analysis.pivot import (
     labelled_grids,
     shared,
     verb,
+    with_caveats,
 )
 from jostle.analysis.uncertainty import Estimate, bootstrap, check_count, holm, permutation_p, tied_weights
 from jostle.core.seeding import rng_for
@@ -40,7 +41,8 @@ def instability(
             measures = shift_measures(before, grid.trials(config).to_numpy(), n_permutations, rng)
             rows.append(grid.names | {"config": config} | measures)
     result = as_table(rows, "two or more configurations")
-    return result.assign(ins_p_holm=holm(result["ins_p"]), wtd_p_holm=holm(result["wtd_p"]))
+    result = result.assign(ins_p_holm=holm(result["ins_p"]), wtd_p_holm=holm(result["wtd_p"]))
+    return with_caveats(result, ["the floor biases the adjusted measures, so their intervals are rough"])
 
 
 def shift_measures(
@@ -63,8 +65,8 @@ def shift_measures(
     halves = [_half_mean(after, h) - _half_mean(before, h) for h in (0, 1)] if trials > 1 else [d, d * np.nan]
 
     def measures(weights: np.ndarray) -> list[np.ndarray]:
-        worst = _tail_loss(d, d, weights)
-        split = (_tail_loss(halves[0], halves[1], weights) + _tail_loss(halves[1], halves[0], weights)) / 2
+        worst = tail_loss(d, d, weights)
+        split = (tail_loss(halves[0], halves[1], weights) + tail_loss(halves[1], halves[0], weights)) / 2
         shift, size, adjusted = weights @ d, weights @ abs(d), weights @ (abs(d) - item_floor)
         return [shift, size, adjusted, worst, worst - wtd_floor, split]
 
@@ -136,7 +138,8 @@ def _in_tail(d: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.clip(room / np.maximum(mass, 1e-300), 0, 1)[:, level]
 
 
-def _tail_loss(chosen_on: np.ndarray, measured_on: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def tail_loss(chosen_on: np.ndarray, measured_on: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """WTD under each row of item weights."""
     return -(weights * _in_tail(chosen_on, weights)) @ measured_on / _tail_share(len(chosen_on))
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from jostle.analysis.pivot import with_caveats
 from jostle.analysis.similarity import checked_scores, directions
-from jostle.analysis.uncertainty import BATCH_SIZE, Estimate, bootstrap, check_count
+from jostle.analysis.uncertainty import BATCH_SIZE, FEW_ITEMS, Estimate, bootstrap, check_count
 from jostle.core.errors import JostleError, unknown
 from jostle.core.seeding import rng_for
 
@@ -69,7 +70,12 @@ def reweighted(scores: pd.DataFrame, schemes: Mapping[str, pd.Series]) -> pd.Dat
             moves = {"score_change": round(change, 9) + 0.0, "rank": rank, "rank_change": fall}
             row = {"scheme": scheme, "model": model} | estimate.named("score")
             rows.append(row | moves | {"effective_items": size})
-    return pd.DataFrame(rows)
+    result = pd.DataFrame(rows)
+    sizes = result.groupby("scheme", sort=False)["effective_items"].first()
+    few = sizes[sizes < min(FEW_ITEMS, len(scores) / 10)]
+    return with_caveats(
+        result, (f"{name!r} is in effect a benchmark of {n:.0f} items" for name, n in few.items())
+    )
 
 
 def random_rankings(
