@@ -27,7 +27,7 @@ endif
 PICTURES := $(FOLDER)/figures
 TABLES := $(PICTURES)
 EXECUTED := $(PICTURES)/notebooks
-FIGURE_NAMES := $(filter-out judges_%,$(FIGURE_NAMES))
+FIGURE_NAMES := $(filter-out large_models_%,$(FIGURE_NAMES))
 FIGURE_NEEDS := $(LOCAL) $(filter study,$(MAKECMDGOALS)) # embeddings need a model
 FIGURE_FLAGS := --if-possible -p runs "$(RUN)" -p out "$(PICTURES)"
 inputs = $(call run_files,$(RUN))
@@ -35,7 +35,7 @@ endif
 
 # A target is an executed notebook, with a list of the files that it wrote. Losing one puts it out of date.
 FIGURES := $(FIGURE_NAMES:%=$(EXECUTED)/%.ipynb)
-files_of = $(PICTURES)/$(1).p?? $(TABLES)/$(1).csv $(TABLES)/$(1)_*.csv
+files_of = $(PICTURES)/$(1).p?? $(foreach kind,csv tex,$(TABLES)/$(1).$(kind) $(TABLES)/$(1)_*.$(kind))
 lost = $(filter-out $(wildcard $(1)),$(1))
 .PHONY: $(foreach target,$(wildcard $(FIGURES)),$(if $(call lost,$(shell cat $(target:.ipynb=.files))),$(target)))
 

@@ -233,7 +233,7 @@ def test_what_a_kill_leaves_behind_is_cleared(tmp_path):
 
 
 def test_a_run_that_is_not_there_is_never_left_out_of_the_figures(tmp_path, monkeypatch, capsys):
-    notebook, gone = ROOT / "notebooks/figures/pdr.ipynb", tmp_path / "gone"
+    notebook, gone = ROOT / "notebooks/figures/factor_effects.ipynb", tmp_path / "gone"
     monkeypatch.setattr(sys, "argv", ["", str(notebook), "--if-possible", "-p", "runs", str(gone)])
     monkeypatch.setattr(sys, "stderr", sys.stderr)  # main replaces it
     with pytest.raises(SystemExit, match="2"):

@@ -1,14 +1,19 @@
 """Seeded simulations with a known truth. `pytest -m '' -rP` on this file prints the measured rates."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from analysis_tables import rasch, scored
+from scipy.special import softmax
 
+import jostle
 from jostle import analysis
-from jostle.analysis import agreement, factors, shifts
-from jostle.analysis.uncertainty import bootstrap, mcnemar, mean_interval, mean_intervals
+from jostle.analysis import agreement, factors, shifts, slopes
+from jostle.analysis.uncertainty import FEW_ITEMS, bootstrap, mcnemar, mean_interval, mean_intervals
 
+DATA = Path(__file__).parents[2] / "data"
 N, SIMULATIONS = 100, 2000
 SHARES = np.arange(1, 10) / 10
 
@@ -32,7 +37,9 @@ def wilson_coverage(rng, share):
     )
 
 
-def bootstrap_coverage(rng, share, simulations):
+def bootstrap_coverage(rng, share, simulations, or_flagged=False):
+    """With `or_flagged`, a miss is excused where so few items vary that a summary says so."""
+
     def means(scores):
         return np.c_[scores.mean(axis=1), scores[:, 1] - scores[:, 0]]
 
@@ -46,7 +53,8 @@ def bootstrap_coverage(rng, share, simulations):
     for seed in range(simulations):
         sample = population[rng.integers(len(population), size=N)]
         estimates = mean_intervals(means(sample)) + bootstrap(spreads(sample), N, seed, skewed=True)
-        hits.append([np.isfinite(e.value) and covers(e, t) for e, t in zip(estimates, truths, strict=True)])
+        held = [np.isfinite(e.value) and covers(e, t) for e, t in zip(estimates, truths, strict=True)]
+        hits.append(np.array(held) | (or_flagged and np.ptp(sample, axis=1).sum() < FEW_ITEMS))
     return pd.Series(np.mean(hits, axis=0), ["mean score", "paired difference", *agreement.SPREADS])
 
 
@@ -62,10 +70,72 @@ def test_wilson_intervals_cover():
 def test_bootstrap_intervals_cover(per_share):
     rng = np.random.default_rng(0)
     average = sum(bootstrap_coverage(rng, share, per_share) for share in SHARES) / len(SHARES)
-    extreme = bootstrap_coverage(rng, 0.99, per_share)
-    print(pd.DataFrame({"0.1 to 0.9": average, "0.99": extreme}).round(3))
+    extreme = bootstrap_coverage(rng, 0.99, per_share, or_flagged=True)
+    print(pd.DataFrame({"0.1 to 0.9": average, "0.99, covered or flagged": extreme}).round(3))
     assert average.between(0.93, 0.97).all()
-    assert extreme.min() < 0.93  # why a summary warns where few items vary
+    assert extreme.min() >= 0.92
+
+
+def design(name):
+    """The models and data sets of a committed fit, and its covariate."""
+    if not name.startswith("ours"):
+        return pd.read_csv(DATA / "released" / f"{name}_summary.csv")[["model", "dataset"]], None
+    points = pd.read_csv(DATA / "tables" / "consistency_against_accuracy.csv")
+    points = points[points["above_chance"]] if name == "ours above chance" else points
+    return points[["model", "dataset"]], 1 / points["n_options"] if name == "ours with chance" else None
+
+
+@pytest.mark.parametrize(
+    ("name", "simulations"),
+    [("ours", 200), *(pytest.param(name, SIMULATIONS, marks=pytest.mark.slow)
+     for name in ("ours", "ours above chance", "ours with chance", "llmbar", "seaeval"))],
+)  # fmt: skip
+def test_the_resampled_slope_covers_where_points_share_models_and_tasks(name, simulations):
+    rng, (points, covariate), hits = np.random.default_rng(0), design(name), []
+    model, task = (pd.factorize(points[unit])[0] for unit in points)
+
+    def effects(*spreads):
+        by_model, by_task, alone = rng.normal(0, spreads, (len(points), 3)).T
+        return by_model[model] + by_task[task] + alone
+
+    for seed in range(simulations):
+        accuracy = 0.5 + effects(0.12, 0.15, 0.07)
+        drawn = points.assign(accuracy=accuracy, y=0.8 * accuracy + effects(0.1, 0.1, 0.08))
+        fit = slopes.resampled_fit(drawn, covariate, seed)
+        hits.append(fit["slope_low"] <= 0.8 <= fit["slope_high"])
+    print(f"slope, {name}: {np.mean(hits):.3f}")
+    assert not fit["rough"] and np.mean(hits) >= 0.92
+
+
+def test_the_checks_of_our_slope_meet_the_values_found_independently():
+    points = pd.read_csv(DATA / "tables" / "consistency_against_accuracy.csv")
+    fits = analysis.slope_checks(points).set_index("fit")
+    assert fits.loc["above chance", "n_points"] == 12
+    assert list(fits.loc["chance as a covariate", ["slope", "r2"]]) == pytest.approx([1.16, 0.76], abs=0.01)
+    assert list(fits.loc["all points", ["slope_low", "slope_high"]]) == pytest.approx([0.16, 1.23], abs=0.06)
+    plain = analysis.consistency_regression(points)[["slope", "intercept", "r2"]]
+    assert list(fits.loc["all points", plain.index]) == pytest.approx(list(plain))
+    shares = analysis.variance_shares(analysis.balanced_grid(points))
+    assert list(shares[["task", "model", "shared"]]) == pytest.approx([0.41, 0.24, 0], abs=0.005)
+
+
+def test_a_slope_from_few_models_is_rough_and_one_that_cannot_be_fitted_is_missing():
+    points = pd.DataFrame({"model": list("aaab"), "dataset": list("wxyz"), "accuracy": [0.2, 0.4, 0.6, 0.9]})
+    fits = analysis.slope_checks(points.assign(consistency=points["accuracy"] / 2))
+    assert fits["slope"].tolist() == pytest.approx([0.5, np.nan, 0.5], nan_ok=True)
+    assert fits["rough"].all() and "rough" in fits.attrs["caveats"][0]
+
+
+def test_exact_instability_and_the_caveats_on_thin_evidence():
+    table = jostle.load_predictions(DATA / "runs" / "context_size")
+    gold_chance = [softmax(np.array(row.logprobs) / 0.6)[int(row.gold)] for row in table.itertuples()]
+    wide = table.assign(chance=gold_chance).pivot_table("chance", "item_id", "is_baseline")
+    d, exact = wide[False] - wide[True], analysis.exact_instability(table).iloc[0]
+    assert [exact["ins"], exact["wtd"]] == pytest.approx([d.abs().mean(), -d.nsmallest(10).mean()])
+    assert "too few for an AUROC" in analysis.margin_auroc(table, greedy=True).attrs["caveats"][-1]
+    scores = rasch(np.random.default_rng(0), N, 4)
+    weighted = analysis.reweighted(scores, {"three": pd.Series(np.arange(N) < 3, scores.index, float)})
+    assert weighted.attrs["caveats"] == ["'three' is in effect a benchmark of 3 items"]
 
 
 def p_mcnemar(rng, planted):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pytest
 
@@ -57,7 +58,9 @@ def test_every_figure_is_drawn(made):
 def test_the_committed_tables_come_out_again(made):
     names = {path.name for path in ROOT.glob("data/tables/*")}
     assert {path.name for path in made.glob("data/tables/*")} == names > {f"{name}.csv" for name in NAMES}
-    for name in names:
+    tables = {name for name in names if name.endswith(".csv")}
+    assert names - tables == {name.replace(".csv", ".tex") for name in tables}
+    for name in tables:
         again, committed = (pd.read_csv(folder / "data/tables" / name) for folder in (made, ROOT))
         pd.testing.assert_frame_equal(again, committed, rtol=1e-4, atol=1e-8, obj=name)
 
@@ -74,17 +77,37 @@ def test_the_headline_numbers(made):
     )
     slope, r2 = accuracy.cov(consistency) / accuracy.var(), accuracy.corr(consistency) ** 2
     verdicts = pd.read_csv(made / "data/tables/verdicts.csv")
-    assert re.match(rf"slope {slope:.2f} \(.*?\), R² {r2:.2f}, {len(accuracy)} points", verdicts.ours[0])
-    assert verdicts.ours[1].startswith("slope 0.65 (0.33 to 0.97), R² 0.43")
+    assert re.search(rf"our models {slope:.2f} \([^)]*\), R² {r2:.2f}", verdicts.ours[0])
+    assert verdicts[["ours", "power", "cases"]].notna().all(axis=None)
+
+
+def test_the_findings_open_with_the_committed_verdicts(made):
+    verdicts = pd.read_csv(ROOT / "data/tables/verdicts.csv")
+    for path in (ROOT / "notebooks/08_findings.ipynb", made / "build/figures/08_findings.ipynb"):
+        first = next(cell for cell in nbformat.read(path, as_version=4).cells if cell.get("outputs"))
+        rows = first.outputs[0].data["text/markdown"].splitlines()[2:]
+        assert rows == [
+            f"| {v.paper} | {v.claim} | **{v.verdict}** | {v.cases} |" for v in verdicts.itertuples()
+        ]
+
+
+def test_every_picture_that_the_findings_and_the_manual_name_exists():
+    text = "".join((ROOT / name).read_text("utf-8") for name in ("README.md", "notebooks/08_findings.ipynb"))
+    for page in (text, (ROOT / "docs/figures.md").read_text("utf-8")):
+        assert set(re.findall(r"figures/([a-z_]+)\.png", page)) == NAMES
 
 
 def test_only_what_is_out_of_date_is_redone(made):
     assert out_of_date(made) == set()
     changed = "--what-if=data/runs/shuffle/manifest.json"
     assert out_of_date(made, changed) == {"option_shuffling", "hidden_flips", "08_findings"}
-    for lost in ("figures/score_std.pdf", "data/tables/score_std_mean.csv"):
+    for lost in (
+        "figures/instability.pdf",
+        "data/tables/instability_exact.csv",
+        "data/tables/instability.tex",
+    ):
         (made / lost).rename(made / "aside")
-        assert out_of_date(made) == {"score_std", "08_findings"}
+        assert out_of_date(made) == {"instability", "08_findings"}
         (made / "aside").rename(made / lost)
 
 
@@ -102,6 +125,22 @@ def test_a_name_stays_text_in_a_table(tmp_path):
     assert (tmp_path / "t.csv").read_text() == "model,change,d\n'=cmd(),0,-0.5\n"
 
 
+def test_a_latex_table_escapes_its_text_and_joins_each_interval(tmp_path):
+    rows = {
+        "a_b": ["=5% & \\input{x}", None],
+        "d": [-1e-5, 0.5],
+        "d_low": [-0.25, 0.1],
+        "d_high": [0.25, None],
+    }
+    figures.save("t", str(tmp_path), None, pd.DataFrame(rows))
+    lines = (tmp_path / "t.tex").read_text().splitlines()
+    assert [line for line in lines if "&" in line] == [
+        r"a\_b & d \\",
+        r"=5\% \& \textbackslash input\{x\} & 0.000 (-0.250 to 0.250) \\",
+        r" & 0.500 \\",
+    ]
+
+
 def test_models_with_one_short_name_stay_apart():
     rows = pd.DataFrame({"model": ["a/final", "b/final", "c/other"], "dataset": "d", "n_items": 5})
     assert [name.split()[0] for name in figures.row_names(rows)] == ["a/final", "b/final", "other"]
@@ -116,7 +155,7 @@ def test_the_same_notebooks_draw_another_study(tmp_path):
     done = make(folder, "STUDY=mine.yml")
     assert done.returncode == 0, done.stderr
     drawn = {path.stem for path in folder.glob("runs/mine/figures/*.png")}
-    assert NAMES - drawn == {"judges_regression", "option_shuffling"}
+    assert NAMES - drawn == {"large_models_fit", "large_models_reruns", "option_shuffling"}
     assert "option_shuffling is left out: this figure needs several orders of the options" in done.stderr
     assert set(pd.read_csv(folder / "runs/mine/figures/hidden_flips.csv").model) == set(study["models"])
     assert not (folder / "figures").exists()

@@ -42,58 +42,43 @@ def background():
 
 
 def competence():
-    points, judges = table("consistency_against_accuracy"), table("judges_regression")
-    fit, judges_fit = (
-        table("consistency_against_accuracy_fit").iloc[0],
-        table("judges_regression_fit").iloc[0],
-    )
+    fits = table("large_models_fit").query("fit == 'all points'").set_index(["source", "reading"])
+    same, right = (fits.loc["SeaEval (non-commercial)", name] for name in ("same answer", "always right"))
+    assert same.slope_low > 0 and not same.rough
+    (n_wordings,) = set(table("seaeval_summary", "released").n_configs)
+    yield f"For {WORDS[same.n_models]} models under {WORDS[n_wordings]} wordings"
+    yield "(SeaEval, non-commercial data)"
+    yield f"the slope is {slope(same)} if consistent means the same answer"
+    yield f"and {slope(right)} if it means always right"
     theirs = quoted("It rises point for point", r"slope (\S+)", "the paper's figure")
-    yield f"less steeply than the paper's {theirs}:"
-    yield f"the slope is {slope(fit)} for {WORDS[points.model.nunique()]} small models"
-    yield f"and {slope(judges_fit)} for {WORDS[judges.model.nunique()]} large judges"
-    yield f"Our fit is loose (R² {fit.r2:.2f})"
+    yield f"the paper has {theirs}."
 
-    changed = 1 - table("consistency_against_controls").mean(numeric_only=True)
-    (n_configs,) = set(points.n_configs)
-    yield f"On average {changed.consistency:.0%} of the items change their answer"
-    yield f"but {changed.control:.0%} would if one prompt were asked {n_configs} times"
-    yield f"with no sampling, the prompts change {changed.greedy_consistency:.0%}."
-
-    orders = table("option_shuffling").set_index(["group", "model"])
-    stay, move = orders.loc["options stay"], orders.loc["options move"]
-    model = (stay.consistency - move.consistency).idxmax()
-    yield (
-        f"with no sampling, one model keeps its answer on {stay.consistency[model]:.0%} of the items "
-        f"over {WORDS[stay.n_configs[model]]} wordings, "
-        f"and on {move.consistency[model]:.0%} once the options move"
-    )
+    reruns = table("large_models_reruns").set_index("answers").loc["four reruns of chain_of_thought"]
+    assert set(table("concise_cot_reruns", "released").model) == {"gpt-35-turbo", "gpt-4"}
+    yield f"at temperature 1, reruns alone give GPT-3.5 and GPT-4 a slope of {reruns.slope:.2f}."
 
 
 def flat_accuracy():
-    flips = table("llmbar_flips", "released")
-    quiet = flips[flips.p_value > 0.05]
-    yield f"In {len(quiet)} of {len(flips)} changes of prompt or option order"
-    yield f"yet a median of {quiet.changed_share.median():.0%} of its answers do"
-    flat = quoted("Irrelevant context leaves accuracy flat", r"flat in (\d+ of \d+)")
-    beyond = quoted("Single answers move, beyond noise", r"beyond noise in (\d+ of \d+)")
-    yield f"accuracy is flat in {flat} cases"
-    yield f"single answers move beyond noise in only {beyond}."
-    closest, *_, clearest = table("margin_against_flips").sort_values("margin_from").flipped
-    yield f"context changes {closest:.0%} of the closest calls, and {clearest:.0%} of the clear ones"
+    judges, books = (table(f"{name}_flips", "released") for name in ("llmbar", "babilong"))
+    margin = 0.05
+    flat = judges[judges.accuracy_change_low.ge(-margin) & judges.accuracy_change_high.le(margin)]
+    yield f"stays within {100 * margin:.0f} points under {len(flat)} of {len(judges)} changes of prompt"
+    flipped = [((rows.harmful + rows.beneficial) / rows.n_items).median() for rows in (flat, books)]
+    yield f"in those a median of {flipped[0]:.0%} of its verdicts flip"
+    assert books.accuracy_change_high.lt(0).mean() > 0.5  # "mostly lowers"
+    lost = -100 * books.accuracy_change.median()
+    yield f"the median loss is {lost:.0f} points, and a median of {flipped[1]:.0%} of the items flip"
 
 
 def weights():
     ranks = table("rank_changes")
-    broad = ranks[ranks.effective_items >= ranks.effective_items.max() / 10]
-    theirs = quoted("Reweighting moves rankings", r"up to (\d+) places", "the paper's figure")
+    moves = ranks.rank_change.abs().groupby(ranks.kind).max().astype(int)
+    theirs = quoted("Reweighting moves ranks by five places", r"up to (\d+) places", "the paper's figure")
     yield f"Among {ranks.model.nunique()} models on MMLU-Pro"
-    yield (
-        "keep an effective tenth of the items move a model by up to "
-        f"{WORDS[round(broad.rank_change.abs().max())]} places, where the paper found {WORDS[int(theirs)]}."
-    )
-    tests = table("item_similarity_tests").query("statistic == 'ks' and measure == 'hamming'")
-    distance = tests.set_index("kept").observed
-    yield f"difficulty accounts for {1 - distance['rows and columns'] / distance['columns']:.0%} of that"
+    yield f"the broad weightings that we tried move a model by up to {WORDS[moves['broad']]} places"
+    yield f"a single subject by up to {WORDS[moves['one subject']]}; the paper found {WORDS[int(theirs)]}."
+    distances = table("item_similarity_tests").query("statistic == 'ks'").groupby("kept")["observed"]
+    assert distances.max()["rows and columns"] < distances.min()["columns"] / 2  # "mostly because"
 
 
 @pytest.fixture(scope="module")
@@ -121,7 +106,7 @@ def test_the_readme_quotes_the_findings(findings, phrases):
 
 def test_a_changed_swapped_or_added_number_is_caught(findings, phrases):
     between, numbers = NUMBER.split(findings), NUMBER.findall(findings)
-    assert len(numbers) > 30
+    assert len(numbers) > 25
 
     def with_numbers(changes):
         written = (changes.get(place, number) for place, number in enumerate([*numbers, ""]))

@@ -1,6 +1,6 @@
 """What the figure notebooks share. A figure's own plotting code is in its notebook."""
 
-from .labels import change_names, row_names, sizes
+from .labels import change_names, row_names, sizes, slope, span
 from .plots import legend_below, legend_beside, plot_estimates, plot_points, row_figure, set_title
 from .saving import begin, save
 from .sources import benchmark, comparable_points, item_texts, points, released
@@ -8,5 +8,5 @@ from .sources import benchmark, comparable_points, item_texts, points, released
 __all__ = [
     "begin", "benchmark", "change_names", "comparable_points", "item_texts", "legend_below", "legend_beside",
     "plot_estimates", "plot_points", "points", "released", "row_figure", "row_names", "save", "set_title",
-    "sizes",
+    "sizes", "slope", "span",
 ]  # fmt: skip

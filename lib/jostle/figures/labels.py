@@ -1,7 +1,8 @@
-"""Short names for the rows of a result."""
+"""Short words for the rows and numbers of a result."""
 
 import pandas as pd
 
+from jostle.notebooks.narration import with_interval
 from jostle.notebooks.style import short_names
 
 
@@ -23,4 +24,14 @@ def change_names(result: pd.DataFrame, table: pd.DataFrame) -> list[str]:
 
 def sizes(result: pd.DataFrame) -> str:
     """`100`, or `40 to 100`: the rows' numbers of items."""
-    return " to ".join(f"{n:,}" for n in result["n_items"].agg(["min", "max"]).unique())
+    return span(result["n_items"], ",")
+
+
+def span(values: pd.Series, spec: str = ".0%") -> str:
+    """`30% to 62%`, or one number if the ends read alike."""
+    return " to ".join(dict.fromkeys(format(end, spec) for end in (values.min(), values.max())))
+
+
+def slope(fit: pd.Series) -> str:
+    """A row of `slope_checks`, which says so if its interval is rough."""
+    return with_interval(fit, "slope", ".2f").replace(")", ", rough)" if fit["rough"] else ")")

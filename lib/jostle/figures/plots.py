@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation
 
 from jostle.notebooks.style import GREY, colours_for, markers_for, short_names
 
@@ -42,8 +43,13 @@ def row_figure(
     return figure, axes
 
 
-def set_title(figure: Figure, title: str) -> None:
-    figure.suptitle(title, weight="bold", x=0.01, ha="left", wrap=True)
+def set_title(figure: Figure, title: str, note: str = "") -> None:
+    """The figure's one point, and on a plainer line below it, such facts as its n."""
+    heading = figure.suptitle(title + "\n" * bool(note), weight="bold", x=0.01, ha="left", wrap=True)
+    if note:
+        figure.add_artist(
+            Annotation(note, (0, 0), xycoords=heading, va="bottom", size="small", annotation_clip=False)
+        )
 
 
 def plot_estimates(ax: Axes, table: pd.DataFrame, name: str, offset: float = 0, **look: Any) -> None:

@@ -34,6 +34,7 @@ def points(table: pd.DataFrame) -> pd.DataFrame:
         log.warning(f"{left_out} incomplete items are left out; `jostle summary` says why")
     if "n_choices" in table and table["n_choices"].ge(2).all():
         summary["n_options"] = summary["dataset"].map(table.groupby("dataset")["n_choices"].median())
+        summary["above_chance"] = analysis.above_chance(summary)
     return summary.drop(columns="flips").sort_values(["dataset", "accuracy", "model"], ignore_index=True)
 
 
