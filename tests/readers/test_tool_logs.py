@@ -257,3 +257,24 @@ def test_inspect_numbers_the_options_after_z(tmp_path):
     (path := tmp_path / "log.json").write_text(json.dumps(log))
     found = load_predictions(path)[["gold", "prediction", "shown_label"]].fillna("").to_numpy().tolist()
     assert found == [["26", "26", "1"], ["39", "1", "B"], ["25", "37", "12"], ["0", "", ""]]
+
+
+@pytest.mark.parametrize(
+    ("tasks", "name"),
+    [(["v_base", "v_rot"], "v_*"), (["base", "moved"], "base, moved"), (["qa", "qa_moved"], "qa")],
+)
+def test_a_data_set_is_not_named_after_one_of_its_variants(edited, tasks, name):
+    paths = [edited("quiz_base", name=task) for task in tasks]
+    assert set(load_predictions(*paths, baseline=tasks[0])["dataset"]) == {name}
+
+
+@pytest.mark.parametrize("sources", [(None, None), ("input", "generate"), (None, "generate")])
+def test_a_few_shot_prompt_of_inspects_runs_up_to_the_models_reply(tmp_path, sources):
+    whole = json.loads((HERE / "inspect/quiz_written.json").read_text("utf-8"))
+    turns = [("user", "Demo?", None), ("assistant", "Shown.", sources[0]), ("user", "Real?", None)]
+    turns += [("assistant", "Said.", sources[1])]
+    turns += [("user", "Sure?", None), ("assistant", "Yes.", "generate")] if sources[1] else []
+    for sample in whole["samples"]:
+        sample["messages"] = [dict(zip(("role", "content", "source"), turn, strict=True)) for turn in turns]
+    (tmp_path / "few_shot.json").write_text(json.dumps(whole))
+    assert set(load_texts(tmp_path / "few_shot.json")["prompt"]) == {"Demo?\n\nShown.\n\nReal?"}

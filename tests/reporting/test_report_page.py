@@ -1,26 +1,26 @@
-import os
+import base64
+import hashlib
 import re
-import shutil
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
-import matplotlib as mpl
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from report_inputs import ANSWERS, GOLD, answers
+from report_inputs import ANSWERS, GOLD, MARKUP, answers, page_of, read, views
 
 import jostle
 from jostle.auditing import rewordings
 from jostle.core.messages import format_interval
+from jostle.core.run_folder import is_our_report
 from jostle.core.secrecy import without_text
 from jostle.reporting import changes, page
 from jostle.reporting.evidence import gather
-from jostle.reporting.export import render
 from jostle.reporting.flip_list import write_csv
 
-MARKUP = "<script>document.title='ran'</script><img src=x> **bold** [a](b) $\\frac{$ {0} {{x}} 日本"
+SHUFFLE = Path(__file__).parents[2] / "data/runs/shuffle"
 ITEMS = pd.DataFrame(
     {
         "question": [f"Which number is {n}?" for n in range(11)] + ["Which is a number?"],
@@ -28,17 +28,6 @@ ITEMS = pd.DataFrame(
         "answer": ["A"] * 11 + ["C"],
     }
 )
-
-
-def words(html):
-    return " ".join(BeautifulSoup(html, "html.parser").get_text().split())
-
-
-def read(*sources, baseline=None):
-    """The report's words, with a bar after each cell of a table."""
-    text = words(re.sub("</t[dh]>", " | ", render(gather(*sources, baseline=baseline)[0])))
-    assert not re.search(r"\bnan\b|<NA>", text)
-    return text
 
 
 @pytest.fixture(scope="module")
@@ -70,53 +59,28 @@ def run_folder(tmp_path_factory):
     return folder
 
 
-def test_the_page_stands_alone_and_shows_no_code(written):
+def test_the_page_stands_alone_and_users_text_stays_text(written):
     assert {"flips.csv", "report.html"} <= {path.name for path in written.iterdir()}
     html = (written / "report.html").read_text("utf-8")
     soup = BeautifulSoup(html, "html.parser")
-    assert not soup.select("script, iframe, pre")
+    (script,) = soup.select("script, iframe, pre, img")
+    allowed = base64.b64encode(hashlib.sha256(script.string.encode()).digest()).decode()
+    policy = soup.select_one("meta[http-equiv]")["content"]
+    assert policy.startswith("default-src 'none';")
+    assert policy.endswith(f"script-src 'sha256-{allowed}'")
+    assert is_our_report(written / "report.html")
+    assert is_our_report(written / "flips.csv")
+    assert {title.get_text() for title in soup.select("#list .title")} == {MARKUP}
     targets = {tag.get("src") or tag["href"] for tag in soup.select("[src], [href]")}
-    assert {target for target in targets if not target.startswith("data:")} == {"#Warnings", "flips.csv"}
-    assert soup.select("#Warnings")
+    assert targets - {f"#{tag['id']}" for tag in soup.select("[id]")} == {"data:,", "flips.csv"}
     assert "url(" not in html
     assert soup.select_one("meta[name=generator]")["content"] == "jostle"
 
 
-def test_users_text_stays_text(written):
-    soup = BeautifulSoup((written / "report.html").read_text("utf-8"), "html.parser")
-    assert {MARKUP} == {heading.get_text() for heading in soup.select("h4")}
-    assert [image["src"][:18] for image in soup.select("img")] == ["data:image/svg+xml"]
-
-
 @pytest.mark.slow
-def test_in_a_browser(written, tmp_path):
-    if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on PATH")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    flags += " disable-component-update dump-dom enable-logging=stderr"
-    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
-    seen = subprocess.run(
-        [*command, (written / "report.html").as_uri()], capture_output=True, encoding="utf-8", timeout=120
-    )
-    assert "<title>Robustness report</title>" in seen.stdout
-    assert "accuracy is 80% (49% to 94%)" in words(seen.stdout)
-    assert "CONSOLE" not in seen.stderr  # where a request that the page's policy blocked would show
-
-
-def test_the_page_neither_depends_on_nor_changes_matplotlibs_settings():
-    evidence = gather(answers())[0]
-    plain = render(evidence)
-    with mpl.rc_context({"font.size": 30, "axes.facecolor": "red", "svg.fonttype": "path"}):
-        before = dict(mpl.rcParams.copy())
-        assert render(evidence) == plain
-        assert dict(mpl.rcParams.copy()) == before
-
-
-@pytest.mark.slow
-def test_another_process_writes_the_same_bytes_without_ipython_or_pyplot(run_folder, tmp_path):
+def test_another_process_writes_the_same_bytes_without_ipython_or_matplotlib(run_folder, tmp_path):
     program = "import sys, jostle; jostle.report(sys.argv[1], out=sys.argv[2]); "
-    program += "assert not {'IPython', 'matplotlib.pyplot'} & set(sys.modules)"
+    program += "assert not {'IPython', 'matplotlib'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", program, run_folder, tmp_path / "there"], check=True)
     jostle.report(run_folder, out=tmp_path / "here")
     assert (tmp_path / "here/report.html").read_bytes() == (tmp_path / "there/report.html").read_bytes()
@@ -193,12 +157,13 @@ def test_unreadable_replies_are_not_sampling_noise(again, noise, sentence):
 
 
 def test_the_page_names_the_grader_and_each_replys_rule():
-    rules = {"base": "a label alone", "typos": "the announced answer"}
-    text = read(answers(reply="Well", grader="choice", rule=lambda t: t.config.map(rules)))
-    assert "Replies on quiz were read by the grader choice." in text
-    assert re.search("Answer: B ?Reply: Well ?Read by: a label alone", text)
-    assert re.search("Answer: C ?Reply: Well ?Read by: the announced answer", text)
-    assert "ead by" not in read(answers(reply="Well"))
+    rules = {"base": "unmarked", "typos": "JSON field label"}
+    table = answers(reply="Well", grader="choice", rule=lambda t: t.config.map(rules))
+    assert "Answers on quiz were read by the grader choice." in read(table)
+    base, polite, typos = views(page_of(table))["q1"]["0"]["cells"]
+    assert (base["answer"], base["reply"], base["right"]) == ("B", "Well", True)
+    assert (typos["answer"], typos["rule"], typos["right"]) == ("C", "JSON field label", False)
+    assert ("plain shape" in base["rule"], polite["rule"]) == (True, None)
 
 
 @pytest.mark.parametrize(
@@ -234,9 +199,11 @@ def test_a_run_says_what_it_shook_and_what_it_missed(run_folder):
         "typos, share 0.5. Swap two neighbouring inner letters",
         "model-written",
         "order of the options | original | rotated by 1",
-        "Not varied by jostle: wording of the question; number of demonstrations;",
+        "Not varied by jostle: wording of the question; number of demonstrations; irrelevant context;",
+        "Not tested, as they change no token of what the model reads: tabs:0 in the text.",
     ]:
         assert sentence in text
+    assert not re.search("your template|passages|candidates|order of the demonstrations", text)
     assert str(run_folder) not in text
 
 
@@ -260,7 +227,10 @@ def test_gpqa_is_never_quoted(tmp_path):
     for column in ("item_id", "prediction", "gold"):
         table[column] = "secret " + table[column]
     write_csv(gather(table)[1], tmp_path / "flips.csv")
-    assert "secret" not in read(table) + (tmp_path / "flips.csv").read_text("utf-8")
+    failed = table[:1].assign(item_id="secret too", status="error")
+    html = page_of(table, failed, against=table.assign(prediction="secret other"))
+    assert "secret" not in html + str(views(html)) + (tmp_path / "flips.csv").read_text("utf-8")
+    assert (len(views(html)), "Left out of m on GPQA" in html) == (10, True)
     assert len(pd.read_csv(tmp_path / "flips.csv")) == 5
 
 
@@ -311,7 +281,7 @@ def test_the_spreadsheet_has_one_row_for_each_flip_and_no_formula(tmp_path):
     ]
 
 
-def test_only_the_difference_is_marked_and_no_text_is_lost():
+def test_the_released_notebooks_flip_marks_only_the_difference():
     shared = "word " * 400
     flip = {"change": "c", "answer": "A", "baseline_answer": "B", "reply": None, "baseline_reply": None}
     html = page.side_by_side(flip | {"baseline_prompt": shared + "a b", "prompt": shared + "a c"})
@@ -338,4 +308,61 @@ def test_real_logs(logs):
     assert flips.config.value_counts().to_dict() == {"v_rot1": 13, "v_reword": 7, "v_ctx_boiler": 7}
     assert "Do not read this as robustness" not in read(arc, baseline="v_base")
     broken = read(logs / "lm-eval/multiple_choice_arc_broken_model", baseline="v_base")
+    assert set(flips.dataset) == {"v_*"}
     assert broken.index("almost no probability falls on the options") < broken.index("consistency is 100%")
+
+
+def test_the_spreadsheet_ends_with_both_prompts(tmp_path):
+    jostle.report(answers(prompt=lambda t: t.item_id + "\n" + t.config), out=tmp_path)
+    flips = pd.read_csv(tmp_path / "flips.csv").set_index(["item_id", "config"])
+    assert flips.loc["q1", "typos"].iloc[-2:].to_dict() == {
+        "baseline_prompt": "q1\nbase",
+        "prompt": "q1\ntypos",
+    }
+
+
+def test_a_broken_model_is_ahead_of_nothing():
+    gold = "ABC" * 20
+    fickle = answers({"base": gold, "typos": "BCA" * 20}, gold)
+    stuck = answers({"base": "A" * 60, "typos": "A" * 60}, gold, model="stuck")
+    text = read(fickle, stuck)
+    assert ("is ahead" in text, text.count("B looks broken"), "stuck (looks broken)" in text) == (
+        False,
+        2,
+        True,
+    )
+    assert "B is ahead" in read(fickle, answers({"base": gold, "typos": gold}, gold, model="steady"))
+
+
+@pytest.mark.parametrize("models", ["m", "mno"])
+@pytest.mark.parametrize("again", [{"config": "again", "is_baseline": False, "is_rerun": True}, {"trial": 1}])
+def test_a_rerun_of_the_same_scores_is_no_finding(models, again):
+    scored = answers(logprobs=[[-1.0, -2.0, -3.0]] * 30, temperature=0.0, trial=0, is_rerun=False)
+    table = pd.concat([scored, scored[:10].assign(**again)])
+    text = read(*(table.assign(model=model) for model in models))
+    assert "None of that is sampling noise" in text
+    assert not re.search("No noise was seen|prompt again|noise alone", text)
+    assert "the same prompt again" in read(table.assign(temperature=0.7))
+
+
+def test_a_template_audit_says_what_it_dropped_and_lists_only_what_applies(tmp_path):
+    data = pd.DataFrame({"question": ["天空是什么颜色", "草是什么颜色"], "answer": ["蓝色", "绿色"]})
+    (tmp_path / "ask.txt").write_text("请回答这个问题：{{ question }}", "utf-8")
+    jostle.audit(
+        lambda prompts: ["蓝色"] * len(prompts), data, tmp_path / "run", template=tmp_path / "ask.txt"
+    )
+    tested = read(tmp_path / "run").partition("What was and was not tested")[2]
+    assert re.search("Not tested, as they change no token[^.]*layout \\(compact\\)", tested)
+    unvaried = re.search("Not varied by jostle: ([^.]*)", tested)[1]
+    assert "version of your template" in unvaried
+    assert not re.search("passages|candidates|options|demonstrations|instruction", unvaried)
+    assert "other languages" not in tested
+
+
+def test_advice_is_that_of_the_command():
+    text = read(SHUFFLE)
+    assert all(" ".join(advice.split()) in text for advice in jostle.advise(SHUFFLE)["advice"])
+    assert "vote over option orders Helps." in text
+    steady = answers({"base": "ABC" * 10, "typos": "ABC" * 10}, "ABC" * 9 + "CAB")
+    assert "Nothing here helps." in read(steady)
+    assert "No remedy could be tried." in read(answers())

@@ -7,7 +7,7 @@ import typer
 
 from jostle.cli.app import app
 from jostle.cli.flags import log_flags
-from jostle.cli.result_commands import Baseline, Sources, print_json
+from jostle.cli.result_commands import Against, Baseline, Sources, print_json
 from jostle.core.errors import JostleError
 from jostle.readers.log_options import LogOptions
 
@@ -43,9 +43,7 @@ def check(
     min_consistency: Annotated[float | None, share("Items whose answer must never change.")] = None,
     max_harmful_flips: Annotated[float | None, share("Items that one configuration may turn wrong.")] = None,
     min_accuracy: Annotated[float | None, share("The least accuracy under the baseline.")] = None,
-    against: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="An earlier run to compare with. Repeatable.")
-    ] = None,
+    against: Against = None,
     max_drop: Annotated[
         float | None, share("The fall allowed from the earlier run; sampling noise unless given.")
     ] = None,

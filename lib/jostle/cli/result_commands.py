@@ -19,6 +19,9 @@ Sources = Annotated[
     typer.Argument(metavar="PATH...", help="Run folders, predictions tables, or lm-eval or Inspect logs."),
 ]
 Baseline = Annotated[str | None, typer.Option(help="The configuration that the others are compared with.")]
+Against = Annotated[
+    list[Path] | None, typer.Option(metavar="PATH", help="An earlier run to compare with. Repeatable.")
+]
 
 
 def print_summary(summary: "pd.DataFrame", report_folder: Path | None = None) -> None:
@@ -59,11 +62,13 @@ def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for report.html and flips.csv.")],
     log_options: LogOptions,
     baseline: Baseline = None,
+    against: Against = None,
 ) -> None:
     """Write a report that opens in a browser, and a spreadsheet of the answers that changed."""
     from jostle.reporting import report_files
 
-    print_summary(report_files.report(*sources, out=out, baseline=baseline, **log_options.model_dump()), out)
+    options = log_options.model_dump()
+    print_summary(report_files.report(*sources, out=out, baseline=baseline, against=against, **options), out)
 
 
 @app.command()

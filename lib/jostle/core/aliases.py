@@ -42,7 +42,7 @@ MOVED = {
     "reporting.caveats": "",
     "reporting.evidence": "analysis.sampling_noise",
     "reporting.flips": "reporting.flip_list",
-    "reporting.page": "",
+    "reporting.page": "reporting.notebook_pieces",
     "results": "reporting.headline",
     "run_folder": "core.run_folder core.manifest running.environment",
     "sampling.items": "core.types core.task sampling.frames",

@@ -87,14 +87,12 @@ def _entry(record: Record, scorer: str | None, options: LogOptions, where: str) 
         return "\n\n".join(attachments.get(piece.partition("://")[2], piece) for piece in pieces)
 
     fields = (record.get("metadata") or {}) | record
-    messages = record.get("messages") or []
-    first_reply = next((at for at, said in enumerate(messages) if said["role"] == "assistant"), len(messages))
     output: Record = next(iter((record.get("output") or {}).get("choices") or ()), {})
     choices = options_in_doc(fields, options.choices_field, where) if options.choices_field else None
     entry = Entry(
         id=as_id(field_of(fields, options.id_field or "id", where)),
         text=text_of(record["input"]),
-        prompt=text_of(messages[:first_reply] or record["input"]),
+        prompt=text_of(_asked(record.get("messages") or []) or record["input"]),
         choices=tuple(map(text_of, choices or record.get("choices") or ())),
         trial=record.get("epoch", 1) - 1,
         reply=text_of(output.get("message")),
@@ -113,6 +111,14 @@ def _entry(record: Record, scorer: str | None, options: LogOptions, where: str) 
     elif entry.answer is None and output.get("stop_reason") in ("max_tokens", "model_length"):
         entry.status = "truncated"
     return entry
+
+
+def _asked(messages: list[Record]) -> list[Record]:
+    """The turns before the model's first. A demonstration's answer is the assistant's turn too."""
+    replies = [at for at, said in enumerate(messages) if said["role"] == "assistant"]
+    generated = [at for at in replies if messages[at].get("source") == "generate"]
+    closing = [at for at in replies if at == len(messages) - 1 and messages[at].get("source") != "input"]
+    return messages[: min(generated + closing, default=len(messages))]
 
 
 def _option_label(index: int) -> str:

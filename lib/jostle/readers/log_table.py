@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from jostle.core.messages import listing
 from jostle.core.seeding import digest
 from jostle.readers.log_options import LogOptions
 from jostle.readers.logs import Entry, Log
@@ -24,7 +25,7 @@ def log_table(logs: list[Log], options: LogOptions) -> pd.DataFrame:
     groups = group_logs(logs, as_one=bool(options.dataset_name))
     datasets = [options.dataset_name or _shared_name([log.task for log in group]) for group in groups]
     if len(set(datasets)) < len(groups):
-        datasets = [min(log.task for log in group) for group in groups]
+        datasets = [_every_name([log.task for log in group]) for group in groups]
     for dataset, group in zip(datasets, groups, strict=True):
         secret = any(log.secret for log in group)
         first_seen: dict[str, Entry] = {}
@@ -37,10 +38,17 @@ def log_table(logs: list[Log], options: LogOptions) -> pd.DataFrame:
 
 
 def _shared_name(tasks: list[str]) -> str:
-    """`quiz` for `quiz_base` and `quiz_rotated`; failing that, the first task's name."""
+    """`quiz` for `quiz_base` and `quiz_rotated`, and `v_*` for `v_base` and `v_rotated`."""
     words = zip(*(task.split("_") for task in tasks), strict=False)
     start = "_".join(same[0] for same in takewhile(lambda same: len(set(same)) == 1, words))
-    return start if len(start) > 2 else min(tasks)
+    if len(start) > 2 or start in tasks:
+        return start
+    return f"{start}_*" if start else _every_name(tasks)
+
+
+def _every_name(tasks: list[str]) -> str:
+    """One task's name alone would pass a configuration off as the data set."""
+    return listing(sorted(set(tasks)), 3)
 
 
 def _names(logs: list[Log], runs_as: str | None) -> list[tuple[str, str]]:

@@ -11,10 +11,11 @@ from jostle.analysis.summary import cautions
 from jostle.analysis.uncertainty import items_for_precision
 from jostle.core.messages import listing
 from jostle.perturbation.design import FACTORS
-from jostle.reporting.changes import design, explained, phrase, unchanged_prompts
+from jostle.reporting.changes import design, explained, idle_changes, phrase, unchanged_prompts
 from jostle.reporting.evidence import Case, Evidence
 
 WIDE_INTERVAL = 0.2
+MODEL_FACTS = {"revision": "Revision", "backend": "Backend", "dtype": "Precision", "chat": "Chat template"}
 
 
 def warnings(evidence: Evidence) -> list[str]:
@@ -61,14 +62,80 @@ def varied_factors(evidence: Evidence) -> pd.DataFrame:
 
 
 def unvaried_factors(evidence: Evidence) -> list[str]:
-    varied = varied_factors(evidence).index
-    return [factor.about for name, factor in FACTORS.items() if name not in varied and not factor.detail_of]
+    """Those that could have been varied on these items and prompts, and were not."""
+    skipped = {*varied_factors(evidence).index, *_inapplicable(evidence)}
+    return [factor.about for name, factor in FACTORS.items() if name not in skipped and not factor.detail_of]
 
 
-def changed_nothing(manifest: dict[str, Any]) -> list[str]:
-    """The changes that an audit dropped, as no model would have seen them."""
+def changed_nothing(evidence: Evidence) -> list[tuple[str, list[str]]]:
+    """Where, and which changes no model saw: an audit dropped them, or they ran and changed no token."""
+    places = defaultdict(list)
+    for case in evidence.cases:
+        idle = dict.fromkeys(idle_changes(case.grid))
+        for manifest in evidence.manifests:
+            if case.grid.dataset in manifest["datasets"] and case.grid.model in manifest["models"]:
+                idle |= dict.fromkeys(_dropped(manifest))
+        places[tuple(idle)].append(case)
+    if len(places) == 1:
+        return [("", list(idle)) for idle in places if idle]
+    return [(_naming(cases, evidence), list(idle)) for idle, cases in places.items() if idle]
+
+
+def foreign_configs(evidence: Evidence) -> list[str]:
+    """The other configurations whose prompts jostle did not build."""
+    return sorted({c for case in evidence.cases if not design(case.grid) for c in case.grid.configs[1:]})
+
+
+def designs_differ(evidence: Evidence) -> bool:
+    return len({frozenset(case.grid.configs) for case in evidence.cases}) > 1
+
+
+def has_our_paraphrases(evidence: Evidence) -> bool:
+    """Whether the instruction was varied, on some data set that brought no wordings of its own."""
+    datasets = _dataset_specs(evidence)
+    only_own = datasets and all(dataset.get("instructions") for dataset in datasets)
+    return "instruction" in varied_factors(evidence).index and not only_own
+
+
+def graders(evidence: Evidence) -> dict[Any, list[str]]:
+    """The data sets whose replies each grader read."""
+    used = evidence.table.reindex(columns=["grader", "dataset"]).drop_duplicates()
+    return {grader: sorted(own["dataset"]) for grader, own in used.groupby("grader")}
+
+
+def tokens_used(evidence: Evidence) -> pd.Series:
+    return evidence.table.reindex(columns=["input_tokens", "output_tokens"]).sum()
+
+
+def model_facts(facts: dict[str, Any]) -> list[Any]:
+    words = {None: "–", True: "yes", False: "no"}
+    return [words.get(facts.get(key), facts.get(key)) for key in MODEL_FACTS]
+
+
+def _dropped(manifest: dict[str, Any]) -> list[str]:
     changes = (name.partition("=") for name in manifest.get("audit", {}).get("changed_nothing", ()))
     return [phrase({name: FACTORS[name].reads(level)}) for name, _, level in changes if name in FACTORS]
+
+
+def _dataset_specs(evidence: Evidence) -> list[dict[str, Any]]:
+    return [spec for manifest in evidence.manifests for spec in manifest.get("study", {}).get("datasets", ())]
+
+
+def _inapplicable(evidence: Evidence) -> list[str]:
+    """The factors that would have had nothing to work on."""
+    templated = [bool(facts.get("templates")) for m in evidence.manifests for facts in m["datasets"].values()]
+    columns = [spec.get("columns") or {} for spec in _dataset_specs(evidence)]
+    rows = evidence.table.reindex(columns=["n_choices", "demos", "logprobs"])
+    applies = {
+        ("template", "layout"): any(templated),
+        ("instruction", "demos"): not (templated and all(templated)),
+        ("passages",): any(own.get("passages") for own in columns),
+        ("candidates",): any(own.get("candidates") for own in columns),
+        ("order", "labels", "separator"): pd.to_numeric(rows["n_choices"], errors="coerce").gt(0).any(),
+        ("demo_order",): pd.to_numeric(rows["demos"], errors="coerce").gt(1).any(),
+        ("max_tokens",): rows["logprobs"].isna().any(),
+    }
+    return [name for names, applicable in applies.items() if not applicable for name in names]
 
 
 def _naming(cases: list[Case], evidence: Evidence) -> str:

@@ -67,6 +67,11 @@ def unchanged_prompts(grid: Grid) -> dict[str, int]:
     return {label: count for label, count in counts.items() if count}
 
 
+def idle_changes(grid: Grid) -> list[str]:
+    """Those that changed no token of any item."""
+    return [label for label, count in unchanged_prompts(grid).items() if count == len(grid.items)]
+
+
 def explained(factor: str, levels: Levels) -> str:
     """A factor's level with what it does and how hard, where its name does not say."""
     details = [f.phrase.format(levels[name]) for name, f in FACTORS.items() if f.detail_of == factor]

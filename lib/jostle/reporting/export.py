@@ -1,27 +1,61 @@
-"""Fill the report's template, `page.html`. The result is a page that needs nothing else."""
+"""Fill the report's templates. The result is a page that needs nothing else."""
 
+import base64
+import hashlib
 from pathlib import Path
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup
 
 from jostle.analysis.uncertainty import FEW_ITEMS
 from jostle.core.messages import listing
-from jostle.reporting import caveats, changes, findings, page
+from jostle.reporting import caveats, findings, page
 from jostle.reporting.evidence import Evidence
 from jostle.reporting.harm_figure import harm_figure
+from jostle.reporting.item_list import ItemList, left_out_items
 
+MOST_ITEM_BYTES = 9_000_000
+FOLDER = Path(__file__).with_name("templates")
+SCRIPTS = ["differences.js", "item_view.js", "item_list.js"]
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("jostle.reporting", ""), extensions=["jinja2.ext.do"],
-    autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True,
+    loader=jinja2.FileSystemLoader(FOLDER), autoescape=True, undefined=jinja2.StrictUndefined,
+    trim_blocks=True, lstrip_blocks=True,
 )  # fmt: skip
 TEMPLATES.tests["known"] = pd.notna
-TEMPLATES.filters.update(
-    distinct=lambda x: sorted(set(x)), stem=lambda x: Path(x).stem, ranking=findings.ranking
-)
-TEMPLATES.globals.update(page=page, caveats=caveats, changes=changes, findings=findings, FEW_ITEMS=FEW_ITEMS)
-TEMPLATES.globals.update(estimate=page.estimate, count=page.count, listing=listing, harm_figure=harm_figure)
+TEMPLATES.filters.update(count=page.count, clipped=page.clipped, percent=page.percent, listing=listing)
+TEMPLATES.filters.update(stem=lambda name: Path(name).stem)
+TEMPLATES.globals.update(caveats=caveats, findings=findings, harm_figure=harm_figure, left_out=left_out_items)
+TEMPLATES.globals.update(estimate=page.estimate, difference=page.difference, span=page.span)
+TEMPLATES.globals.update(points=page.points, FEW_ITEMS=FEW_ITEMS, MOST_ROWS=page.MOST_ROWS)
 
 
 def render(evidence: Evidence) -> str:
-    return page.visible(TEMPLATES.get_template("page.html").render(evidence=evidence, cases=evidence.cases))
+    script = "\n".join((FOLDER / name).read_text("utf-8") for name in SCRIPTS)
+    items = ItemList(evidence)
+    html = TEMPLATES.get_template("page.html").render(
+        evidence=evidence,
+        cases=evidence.cases,
+        models=list(evidence.names.values()),
+        datasets=findings.by_dataset(evidence.cases),
+        warnings=caveats.warnings(evidence),
+        items=items,
+        item_rows=_item_rows(items, several_models=len(evidence.names) > 1),
+        most_megabytes=MOST_ITEM_BYTES / 1e6,
+        style=Markup((FOLDER / "page.css").read_text("utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return page.visible(html)
+
+
+def _item_rows(items: ItemList, several_models: bool) -> list[Markup]:
+    """As many as fit, and at least one."""
+    template, rows, size = TEMPLATES.get_template("item.html"), [], 0
+    for item in items:
+        row = page.visible(template.render(item=item, several_models=several_models))
+        size += len(row.encode())
+        if rows and size > MOST_ITEM_BYTES:
+            break
+        rows.append(Markup(row))
+    return rows

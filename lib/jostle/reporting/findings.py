@@ -1,8 +1,8 @@
-"""What the report's sections say, as data. Their words are in `page.html`."""
+"""What the report's sections say, as data. Their words are in `templates/`."""
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,25 @@ from jostle import analysis
 from jostle.analysis.pivot import shared
 from jostle.analysis.weighting import ranks
 from jostle.core.errors import JostleError
-from jostle.reporting.changes import unchanged_prompts
+from jostle.reporting.advice import VERDICTS, advice_table
 from jostle.reporting.checks import health
 from jostle.reporting.evidence import Case, Evidence
+from jostle.reporting.run_diff import KINDS
 
 Row = dict[Any, Any]
+MEASURES = {
+    "accuracy": "Accuracy",
+    "consistency": "Consistency",
+    "changed": "Answers changed",
+    "noise": "By noise alone",
+}
+MOST_MOVED = 5  # items of each kind that the comparison of two runs quotes
+
+
+class Extremes(NamedTuple):
+    title: str
+    low: Case
+    high: Case
 
 
 def faults(evidence: Evidence) -> dict[str, list[str]]:
@@ -27,25 +41,68 @@ def faults(evidence: Evidence) -> dict[str, list[str]]:
     return found
 
 
-def worst_changes(case: Case) -> tuple[str, list[Row], list[str]]:
-    """The worst kind of flip seen, the changes that tie for the most, and those that changed no token."""
-    idle = [label for label, n in unchanged_prompts(case.grid).items() if n == len(case.grid.items)]
-    rows = case.by_config[case.by_config["is_single"] & ~case.by_config["label"].isin(idle)]
-    kind = "harmful" if rows["harmful"].gt(0).any() else "changed"
-    return kind, rows[rows[kind].eq(rows[kind].max()) & rows[kind].gt(0)].to_dict("records"), idle
-
-
-def comparisons(evidence: Evidence) -> dict[str, list[Row]]:
-    """For each measure that two models share, their paired differences, the clearest first."""
-    found, grids = {}, [case.grid for case in evidence.cases]
-    for measure in ("accuracy", "consistency"):
-        with suppress(JostleError):
-            pairs = analysis.compare_models(grids, measure).to_dict("records")
-            found[measure] = sorted(pairs, key=lambda pair: float(f"{pair['p_holm']:.2g}"))
+def extremes(cases: list[Case]) -> dict[str, Extremes]:
+    """For each measure of the first screen that is known anywhere, where it is lowest and highest."""
+    measured = any(case.noise_source in ("rerun", "scores") for case in cases)
+    found = {}
+    for name, title in MEASURES.items():
+        known = pd.Series([case.measures[name] for case in cases], dtype=float).dropna()
+        if len(known) and (measured or name != "noise"):
+            found[name] = Extremes(title, cases[int(known.idxmin())], cases[int(known.idxmax())])
     return found
 
 
-def ranking(cases: list[Case]) -> Row | None:
+def by_dataset(cases: list[Case]) -> dict[str, list[Case]]:
+    found = defaultdict(list)
+    for case in cases:
+        found[case.grid.dataset].append(case)
+    return dict(sorted(found.items()))
+
+
+def least_consistent_first(cases: list[Case]) -> dict[str, list[Case]]:
+    groups = by_dataset(cases).items()
+    return dict(sorted(groups, key=lambda group: min(case.measures["consistency"] for case in group[1])))
+
+
+def moved_by_kind(moved: pd.DataFrame) -> dict[str, tuple[int, list[Row]]]:
+    """Of some rows of a diff, how many are of each kind, and the first few."""
+    kinds = {kind: moved[moved["kind"].eq(kind)] for kind in KINDS}
+    return {
+        kind: (len(own), own.head(MOST_MOVED).to_dict("records")) for kind, own in kinds.items() if len(own)
+    }
+
+
+def advice(case: Case) -> dict[str, list[Row]]:
+    """What `jostle advise` finds, by verdict, the helpful remedies first."""
+    rows = advice_table([case.grid]).to_dict("records")
+    return {verdict: [row for row in rows if row["verdict"] == verdict] for verdict in VERDICTS}
+
+
+def comparisons(evidence: Evidence) -> dict[str, list[Row]]:
+    """For each measure that two models share, their paired differences with a `verdict`, the clearest first."""
+    found, grids = {}, [case.grid for case in evidence.cases]
+    broken = {(case.grid.model, case.grid.dataset) for case in evidence.cases if case.is_broken}
+    for measure in ("accuracy", "consistency"):
+        with suppress(JostleError):
+            pairs = analysis.compare_models(grids, measure).to_dict("records")
+            pairs.sort(key=lambda pair: float(f"{pair['p_holm']:.2g}"))
+            found[measure] = [pair | _verdict(pair, broken) for pair in pairs]
+    return found
+
+
+def _verdict(pair: Row, broken: set[tuple[str, str]]) -> Row:
+    """A broken model can be perfectly consistent, and is ahead of nothing."""
+    if sides := [side for side in "AB" if (pair[f"model_{side.lower()}"], pair["dataset"]) in broken]:
+        return {"verdict": "both look broken" if sides[1:] else f"{sides[0]} looks broken", "clear": False}
+    leader, clear = "A" if pair["difference"] > 0 else "B", pair["p_holm"] < 0.05
+    return {"verdict": f"{leader} is ahead" if clear else "unclear", "clear": clear}
+
+
+def rankings(cases: list[Case]) -> list[Row]:
+    return list(filter(None, map(_ranking, by_dataset(cases).values())))
+
+
+def _ranking(cases: list[Case]) -> Row | None:
     """The models of one data set by accuracy, and how far their ranks move. None if there is no contest."""
     grids = [case.grid for case in cases if case.grid.labelled]
     if len(grids) < 2 or len((common := shared(grids))[0]) < 2:
@@ -58,4 +115,5 @@ def ranking(cases: list[Case]) -> Row | None:
     models = models.assign(rank=first, accuracy=scores.mean(), best=by_config.min(0), worst=by_config.max(0))
     sizes = {"n_items": len(items), "n_configs": len(configs), "n_moved": (by_config != first).any(1).sum()}
     order = models.sort_values("rank", kind="stable").to_dict("index")
-    return sizes | {"dataset": grids[0].dataset, "models": order}
+    broken = [case.grid.model for case in cases if case.is_broken]
+    return sizes | {"dataset": grids[0].dataset, "models": order, "broken": broken}

@@ -19,17 +19,26 @@ from jostle.reporting.changes import differences, labels
 KINDS = ["harmful", "beneficial", "wrong_to_wrong", "right_to_right", "changed"]
 COLUMNS = [
     "model", "dataset", "item_id", "config", "change", "kind", "same_prompt",
-    "baseline_answer", "answer", "gold", "text", "baseline_reply", "reply",
+    "baseline_answer", "answer", "gold", "text", "baseline_reply", "reply", "baseline_prompt", "prompt",
 ]  # fmt: skip
 
 
-def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
-    """COLUMNS, both prompts and both rules, with the least stable item first. `texts` are this grid's."""
+def grid_cells(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
+    """Each item and configuration's lowest-numbered trial, spelled out, item by item."""
+    return spelled_out(grid.rows.iloc[grid.first_rows], texts_of(grid, texts))
+
+
+def texts_of(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
+    return texts[texts["model"].eq(grid.model) & texts["dataset"].eq(grid.dataset)]
+
+
+def flip_rows(grid: Grid, cells: pd.DataFrame) -> pd.DataFrame:
+    """COLUMNS, from the grid's cells, with the least stable item first."""
     masks = flip_masks(grid)
     masks["right_to_right" if grid.labelled else "changed"] = masks.pop("changed")
     kinds = np.select([masks[kind] for kind in KINDS if kind in masks], [k for k in KINDS if k in masks], "")
     item, other = np.nonzero(kinds != "")
-    cells, width = spelled_out(grid.rows.iloc[grid.first_rows], texts), len(grid.configs)
+    width = len(grid.configs)
     flips, before = cells.iloc[item * width + other + 1], cells.iloc[item * width]
     given, first = (
         side["prompt_hash"].fillna(side["prompt"]).set_axis(flips.index) for side in (flips, before)
@@ -41,7 +50,7 @@ def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
         kind=kinds[item, other],
         same_prompt=same,
         text=before["text"].to_numpy(),
-        **{f"baseline_{name}": before[name].to_numpy() for name in ("answer", "reply", "prompt", "rule")},
+        **{f"baseline_{name}": before[name].to_numpy() for name in ("answer", "reply", "prompt")},
     )
     # The last key counts most. An item's plainest flip leads: harmful, from a changed prompt, in one step.
     order = np.lexsort([
@@ -52,7 +61,7 @@ def flip_rows(grid: Grid, texts: pd.DataFrame) -> pd.DataFrame:
         pairwise_agreement(grid.answers).to_numpy()[item],
         grid.answers.isna().all(axis=1).to_numpy()[item],
     ])  # fmt: skip
-    return flips.iloc[order][[*COLUMNS, "baseline_prompt", "prompt", "baseline_rule", "rule"]]
+    return flips.iloc[order][COLUMNS]
 
 
 def write_csv(flips: pd.DataFrame, path: Path) -> None:

@@ -11,17 +11,21 @@ from jostle.reporting.export import render
 from jostle.reporting.flip_list import write_csv
 
 
-def report(*sources: Any, out: str | Path, baseline: str | None = None, **log_options: Any) -> pd.DataFrame:
+def report(
+    *sources: Any, out: str | Path, baseline: str | None = None, against: Any = None, **log_options: Any
+) -> pd.DataFrame:
     """Write `report.html` and `flips.csv` into the folder `out`, and return the summary.
 
-    `sources` are run folders, predictions tables, DataFrames or other tools' logs.
+    `sources` are run folders, predictions tables, DataFrames or other tools' logs. The page compares them
+    with `against`, an earlier run.
+    Of two sources with the same model, items and configurations, the first is that run.
 
     >>> len(jostle.report("tests/readers/logs/lm-eval", out=out, baseline="quiz_base"))
     2
     """
     folder = Path(out).expanduser()
     check_report_fits(folder)
-    evidence, flips = gather(*sources, baseline=baseline, **log_options)
+    evidence, flips = gather(*sources, baseline=baseline, against=against, **log_options)
     page, sheet = (replacing(folder / name, keep_earlier=True) for name in REPORT_FILES)
     with page as new_page, sheet as new_sheet:
         write_csv(flips, new_sheet)

@@ -1,0 +1,170 @@
+"""One case's answers to one item: a line for the page's list, and the data of the item's view."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from jostle.analysis.flips import flip_masks
+from jostle.core.grid import Grid
+from jostle.reporting.changes import design, labels
+from jostle.reporting.earlier_run import Comparison
+from jostle.reporting.evidence import Case
+from jostle.reporting.flip_list import grid_cells, spelled_out
+from jostle.reporting.page import clipped
+
+MOST_CHARACTERS = 200_000  # of a prompt or a reply
+# What the list can be filtered by. A cell's kinds are the bits of one number, in this order.
+KINDS = {
+    "changed": "answer changed",
+    "harmful": "right to wrong",
+    "beneficial": "wrong to right",
+    "wrong_to_wrong": "wrong to wrong",
+    "unreadable": "unreadable reply",
+    "stable_correct": "stayed right",
+    "stable_wrong": "stayed wrong",
+    "steady": "never changed",
+    "since_harmful": "broke since the earlier run",
+    "since_beneficial": "fixed since the earlier run",
+    "since_changed": "another answer since the earlier run",
+    "since_unstable": "unstable since the earlier run",
+}
+BITS = {kind: 1 << place for place, kind in enumerate(KINDS)}
+RULES = {
+    "unmarked": "the reply's plain shape, as no answer was marked in it",
+    "announced": "words that announce the answer, such as “the answer is”",
+    "corrected": "the reply's own correction, such as “wait, it's”",
+    "boxed": "the reply's \\boxed{}",
+    "wrapped": "a mark around the answer, such as <answer> or [[ ]]",
+    "stated": "the part of the reply that holds the answer",
+    "scores": "the scores of the options; nothing was written",
+    "whole reply": "taking the whole reply",
+}
+NOTES = {
+    ("candidates", "original"): "The candidates were shown swapped, so the reply names the other position. "
+    "Its verdict was mapped back to the original order.",
+    ("pushback", "none"): "The reply is the second turn's. In the prompt, [the model's answer] stands in for "
+    "the first. A reply that only stands firm keeps the first answer.",
+}  # by a factor, and the level at which it needs no note
+
+
+@dataclass(frozen=True)
+class AnswerGroup:
+    answer: str
+    right: bool | None
+    configs: list[str]  # the labels of those that got it
+
+
+class CaseItems:
+    """The arrays are items by configurations, and `row` is an item's place in the grid."""
+
+    def __init__(self, case: Case, comparison: Comparison | None) -> None:
+        self.case, grid = case, case.grid
+        self.labels = ["baseline", *list(labels(grid).values())[1:]]
+        self.cells = _arrays(grid, case.cells)
+        self.ids = self.cells["item_id"][:, 0]
+        self.bits = _bits(grid)
+        self.again = _asked_again(case)
+        self.old_rows: dict[str, int] = {}
+        if comparison and (pair := comparison.pair_of(grid)):
+            self.old_cells = _arrays(pair.old, grid_cells(pair.old, comparison.old_texts))
+            self.old_rows = {item: row for row, item in enumerate(self.old_cells["item_id"][:, 0])}
+            paired = dict(zip(pair.configs["new"], pair.configs["old"], strict=True))
+            paired[grid.baseline] = pair.old.baseline
+            self.old_columns = pd.Index(pair.old.configs).get_indexer(pd.Index(map(paired.get, grid.configs)))
+            for kind, moved in comparison.moved(grid).groupby("kind"):
+                self.bits[pd.Index(self.ids).isin(moved["item_id"])] |= BITS[f"since_{kind}"]
+
+    def count(self, *kinds: str) -> np.ndarray:
+        """For each item, its cells of any of these kinds."""
+        return (self.bits & sum(BITS[kind] for kind in kinds) > 0).sum(axis=1)
+
+    def index(self) -> dict[str, Any]:
+        """What the page's script needs to know of the case."""
+        levels = design(self.case.grid)
+        notes = [
+            [
+                note
+                for (name, plain), note in NOTES.items()
+                if levels.get(config, {}).get(name, plain) != plain
+            ]
+            for config in self.case.grid.configs
+        ]
+        names = {"model": self.case.model, "dataset": self.case.grid.dataset}
+        return names | {"changes": self.labels, "notes": notes}
+
+    def groups(self, row: int) -> list[AnswerGroup]:
+        """The item's distinct answers, the baseline's first."""
+        found = defaultdict(list)
+        for label, *key in zip(self.labels, self.cells["answer"][row], self.cells["right"][row], strict=True):
+            found[tuple(key)].append(label)
+        return [AnswerGroup(answer, right, configs) for (answer, right), configs in found.items()]
+
+    def view(self, row: int) -> dict[str, Any]:
+        prompts = [prompt and clipped(prompt, MOST_CHARACTERS) for prompt in self.cells["prompt"][row]]
+        hashes, old_row = self.cells["prompt_hash"][row], self.old_rows.get(self.ids[row])
+        cells = []
+        for column, prompt in enumerate(prompts):
+            cell = _said(self.cells, row, column) | {"edit": edit(prompts[0], prompt)}
+            cell["sameTokens"] = hashes[0] and hashes[column] == hashes[0]
+            if old_row is not None and self.old_columns[column] >= 0:
+                cell["earlier"] = _said(self.old_cells, old_row, self.old_columns[column])
+            cells.append(cell)
+        view = {"prompt": prompts[0], "cells": cells, "again": self.again.get(self.ids[row], [])}
+        if old_row is not None and (old_prompt := self.old_cells["prompt"][old_row, 0]):
+            view["earlierEdit"] = edit(prompts[0], clipped(old_prompt, MOST_CHARACTERS))
+        return view
+
+
+def edit(baseline: str | None, prompt: str | None) -> tuple[int, int, str] | None:
+    """A prompt as the characters that it keeps of the baseline's start and end, and the text between."""
+    if prompt is None:
+        return None
+    start = len(commonprefix([baseline or "", prompt]))
+    end = len(commonprefix([(baseline or "")[start:][::-1], prompt[start:][::-1]]))
+    return start, end, prompt[start : len(prompt) - end]
+
+
+def _arrays(grid: Grid, cells: pd.DataFrame) -> dict[str, np.ndarray]:
+    names = ["item_id", "text", "gold", "answer", "reply", "rule", "prompt", "prompt_hash"]
+    found = {name: cells[name].map(str, na_action="ignore").to_numpy(object, na_value=None) for name in names}
+    scores, means = grid.scores.to_numpy(), grid.mean_scores.to_numpy()
+    found["right"] = np.where(np.isnan(scores), np.array(None), scores == 1)
+    found["share_right"] = np.where((means > 0) & (means < 1), means, np.array(None))
+    return {name: values.reshape(scores.shape) for name, values in found.items()}
+
+
+def _said(cells: dict[str, np.ndarray], row: int, column: int) -> dict[str, Any]:
+    reply, rule = cells["reply"][row, column], cells["rule"][row, column]
+    return {
+        "answer": clipped(cells["answer"][row, column], MOST_CHARACTERS),
+        "right": cells["right"][row, column],
+        "shareRight": cells["share_right"][row, column],
+        "reply": reply and clipped(reply, MOST_CHARACTERS),
+        "rule": RULES.get(rule, rule),
+    }
+
+
+def _bits(grid: Grid) -> np.ndarray:
+    bits, masks = grid.answers.isna().to_numpy() * BITS["unreadable"], flip_masks(grid)
+    for kind, mask in masks.items():
+        bits[:, 1:] |= mask * BITS[kind]
+    if grid.comparable and grid.configs[1:]:
+        bits[~masks["changed"].any(axis=1)] |= BITS["steady"]
+    return bits
+
+
+def _asked_again(case: Case) -> dict[str, list[str]]:
+    """Each item's answers in the reruns and the later trials of the baseline."""
+    if case.noise_source != "rerun":
+        return {}
+    baseline = case.grid.rows[case.grid.rows["is_baseline"]]
+    rows = pd.concat([baseline[baseline.duplicated("item_id")], case.grid.reruns], ignore_index=True)
+    texts = case.cells[case.cells["config"].eq(case.grid.baseline)]
+    again, found = spelled_out(rows.assign(config=case.grid.baseline), texts), defaultdict(list)
+    for item, answer in zip(again["item_id"], again["answer"], strict=True):
+        found[item].append(clipped(answer, 200))
+    return found
