@@ -56,7 +56,7 @@ def views(html):
 
 
 def long_prompts(n_items):
-    """Random words: 12 prompts of 1 to 2 kB for each item, each changed all along, with a reply of 30 words."""
+    """Random words: for each item 12 prompts of 1 to 2 kB, changed all along, and replies of 30 words."""
     rng = random.Random(0)
     lexicon = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9))) for _ in range(3000)]
     instruction, rows = rng.choices(lexicon, k=80), []

@@ -88,11 +88,9 @@ def test_a_view_has_the_reruns_and_the_trials():
     assert (view["again"], view["cells"][0]["shareRight"]) == (["B", "C"], 0.5)
 
 
-@pytest.mark.parametrize("flag", [False, True])
-def test_two_runs_of_one_model_are_compared_as_diff_does(flag):
+def test_two_runs_of_one_model_are_compared_as_diff_does():
     old, new = answers(prompt="Say", reply="Old"), answers(LATER, prompt="Say it", reply="New")
-    sources, options = ([new], {"against": old}) if flag else ([old, new], {})
-    text = read(*sources, **options)
+    text = read(old, new)
     assert jostle.diff(old, new)["kind"].tolist() == ["harmful", "beneficial", "unstable"]
     assert "Accuracy | 80% | 80% | 0 (" in text
     assert "Consistency | 60% | 90% | +30 (" in text
@@ -100,7 +98,7 @@ def test_two_runs_of_one_model_are_compared_as_diff_does(flag):
     assert re.search(
         "Fixed, from wrong to right: 1 .* Item q8 .* Became unstable: 1 .* Item q3 under polite", text
     )
-    view = views(page_of(*sources, **options))["q0"]["0"]
+    view = views(page_of(new, against=old))["q0"]["0"]
     assert (view["earlierEdit"], view["cells"][0]["earlier"]["reply"]) == ([3, 0, ""], "Old")
 
 
@@ -130,8 +128,8 @@ def test_two_run_folders_are_an_earlier_run_and_a_later_one(tmp_path, label, fir
         {"question": ["Is 2 even?", "Is 4 even?", "Is 5 even?"], "answer": ["yes", "yes", "no"]}
     )
     for name, model, instruction in [
-        ("v1", {"name": yes, "label": "m"}, 0),
-        ("v2", {"name": no, "label": label}, first),
+        ("v1", {"name": "m", "function": yes}, 0),
+        ("v2", {"name": label, "function": no}, first),
     ]:
         study = {
             "models": [model],

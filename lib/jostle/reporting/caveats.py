@@ -46,13 +46,7 @@ def warnings(evidence: Evidence) -> list[str]:
 
 def varied_factors(evidence: Evidence) -> pd.DataFrame:
     """For each factor that jostle varied: the baseline's level, and the others with their strengths."""
-    levels: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: {"Baseline": {}, "Also tried": {}})
-    for case in evidence.cases:
-        configs = list(design(case.grid).values())
-        for own in configs:
-            for name in (name for name in own if not FACTORS[name].detail_of):
-                if (level := explained(name, own)) != (first := explained(name, configs[0])):
-                    levels[name]["Baseline"][first] = levels[name]["Also tried"][level] = None
+    levels = _levels_tried(evidence)
     rows = {
         name: {"What": factor.about} | {title: "\n".join(texts) for title, texts in levels[name].items()}
         for name, factor in FACTORS.items()
@@ -63,7 +57,7 @@ def varied_factors(evidence: Evidence) -> pd.DataFrame:
 
 def unvaried_factors(evidence: Evidence) -> list[str]:
     """Those that could have been varied on these items and prompts, and were not."""
-    skipped = {*varied_factors(evidence).index, *_inapplicable(evidence)}
+    skipped = {*_levels_tried(evidence), *_inapplicable(evidence)}
     return [factor.about for name, factor in FACTORS.items() if name not in skipped and not factor.detail_of]
 
 
@@ -94,7 +88,7 @@ def has_our_paraphrases(evidence: Evidence) -> bool:
     """Whether the instruction was varied, on some data set that brought no wordings of its own."""
     datasets = _dataset_specs(evidence)
     only_own = datasets and all(dataset.get("instructions") for dataset in datasets)
-    return "instruction" in varied_factors(evidence).index and not only_own
+    return not only_own and "instruction" in _levels_tried(evidence)
 
 
 def graders(evidence: Evidence) -> dict[Any, list[str]]:
@@ -112,6 +106,17 @@ def model_facts(facts: dict[str, Any]) -> list[Any]:
     return [words.get(facts.get(key), facts.get(key)) for key in MODEL_FACTS]
 
 
+def _levels_tried(evidence: Evidence) -> dict[str, dict[str, dict[str, None]]]:
+    levels: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: {"Baseline": {}, "Also tried": {}})
+    designs = [list(design(case.grid).values()) for case in evidence.cases]
+    for configs in {str(configs): configs for configs in designs}.values():
+        for own in configs:
+            for name in (name for name in own if not FACTORS[name].detail_of):
+                if (level := explained(name, own)) != (first := explained(name, configs[0])):
+                    levels[name]["Baseline"][first] = levels[name]["Also tried"][level] = None
+    return levels
+
+
 def _dropped(manifest: dict[str, Any]) -> list[str]:
     changes = (name.partition("=") for name in manifest.get("audit", {}).get("changed_nothing", ()))
     return [phrase({name: FACTORS[name].reads(level)}) for name, _, level in changes if name in FACTORS]
@@ -126,12 +131,16 @@ def _inapplicable(evidence: Evidence) -> list[str]:
     templated = [bool(facts.get("templates")) for m in evidence.manifests for facts in m["datasets"].values()]
     columns = [spec.get("columns") or {} for spec in _dataset_specs(evidence)]
     rows = evidence.table.reindex(columns=["n_choices", "demos", "logprobs"])
+    only_templates = bool(templated) and all(templated)
+    has_options = pd.to_numeric(rows["n_choices"], errors="coerce").gt(0).any()
+    if only_templates and all("audit" in manifest for manifest in evidence.manifests):
+        has_options = "order" in _levels_tried(evidence)  # an audit moves the options that a template shows
     applies = {
         ("template", "layout"): any(templated),
-        ("instruction", "demos"): not (templated and all(templated)),
+        ("instruction", "demos"): not only_templates,
         ("passages",): any(own.get("passages") for own in columns),
         ("candidates",): any(own.get("candidates") for own in columns),
-        ("order", "labels", "separator"): pd.to_numeric(rows["n_choices"], errors="coerce").gt(0).any(),
+        ("order", "labels", "separator"): has_options,
         ("demo_order",): pd.to_numeric(rows["demos"], errors="coerce").gt(1).any(),
         ("max_tokens",): rows["logprobs"].isna().any(),
     }

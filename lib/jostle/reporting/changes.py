@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from jostle.core.grid import Grid
@@ -16,9 +17,12 @@ def design(grid: Grid) -> dict[str, Levels]:
     """Each configuration's levels. Empty unless jostle built the prompts: others name their own."""
     if not {"prompt_hash", *FORMAT_1_FACTORS} <= set(grid.rows) or grid.rows["prompt_hash"].isna().any():
         return {}
-    first = grid.rows.drop_duplicates("config").set_index("config").loc[grid.configs]
-    levels = first[[name for name in FACTORS if name in first]].map(_level)
-    return levels.apply(lambda column: column.map(FACTORS[column.name].reads)).to_dict("index")
+    first_item = grid.rows.iloc[grid.first_rows[: len(grid.configs)]]
+    names = [name for name in FACTORS if name in first_item]
+    return {
+        config: {name: FACTORS[name].reads(_level(value)) for name, value in zip(names, values, strict=True)}
+        for config, values in zip(grid.configs, first_item[names].to_numpy(object), strict=True)
+    }
 
 
 def differences(grid: Grid) -> dict[str, Levels]:
@@ -54,7 +58,7 @@ def unchanged_prompts(grid: Grid) -> dict[str, int]:
     changes = {config: frozenset(levels.items()) for config, levels in differences(grid).items()}
     if not changes:
         return {}
-    named, hashes = {own: config for config, own in changes.items()}, grid.first("prompt_hash")
+    named, hashes = {own: config for config, own in changes.items()}, _hash_codes(grid)
     same = defaultdict(list)
     for config, own in changes.items():
         in_prompt = [c for c in sorted(own) if FACTORS[c[0]].apply or FACTORS[c[0]].detail_of]
@@ -63,7 +67,7 @@ def unchanged_prompts(grid: Grid) -> dict[str, int]:
             partners = {phrase(dict(in_prompt)): grid.baseline}
         for label, partner in partners.items():
             same[label].append(hashes[config] == hashes[partner])
-    counts = {label: int(pd.concat(pairs, axis=1).all(axis=1).sum()) for label, pairs in same.items()}
+    counts = {label: int(np.all(pairs, axis=0).sum()) for label, pairs in same.items()}
     return {label: count for label, count in counts.items() if count}
 
 
@@ -77,6 +81,12 @@ def explained(factor: str, levels: Levels) -> str:
     details = [f.phrase.format(levels[name]) for name, f in FACTORS.items() if f.detail_of == factor]
     on = details and levels[factor] != str(FACTORS[factor].default)
     return FACTORS[factor].explain(levels[factor]) + (f" {', '.join(details)}." if on else "")
+
+
+def _hash_codes(grid: Grid) -> dict[str, np.ndarray]:
+    """For each configuration, a number for each item that is equal where the tokens are."""
+    codes = pd.factorize(grid.rows["prompt_hash"].iloc[grid.first_rows])[0]
+    return dict(zip(grid.configs, codes.reshape(-1, len(grid.configs)).T, strict=True))
 
 
 def _level(value: Any) -> str:

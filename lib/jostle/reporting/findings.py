@@ -79,7 +79,7 @@ def advice(case: Case) -> dict[str, list[Row]]:
 
 
 def comparisons(evidence: Evidence) -> dict[str, list[Row]]:
-    """For each measure that two models share, their paired differences with a `verdict`, the clearest first."""
+    """For each measure that two models share, their paired differences and verdicts, the clearest first."""
     found, grids = {}, [case.grid for case in evidence.cases]
     broken = {(case.grid.model, case.grid.dataset) for case in evidence.cases if case.is_broken}
     for measure in ("accuracy", "consistency"):

@@ -1,8 +1,8 @@
 """One case's answers to one item: a line for the page's list, and the data of the item's view."""
 
+from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ RULES = {
     "whole reply": "taking the whole reply",
 }
 NOTES = {
-    ("candidates", "original"): "The candidates were shown swapped, so the reply names the other position. "
+    ("candidates", "original"): "The reply speaks of the candidates as they were shown, swapped. "
     "Its verdict was mapped back to the original order.",
     ("pushback", "none"): "The reply is the second turn's. In the prompt, [the model's answer] stands in for "
     "the first. A reply that only stands firm keeps the first answer.",
@@ -55,7 +55,7 @@ NOTES = {
 class AnswerGroup:
     answer: str
     right: bool | None
-    configs: list[str]  # the labels of those that got it
+    configs: list[str]  # the labels of those that got it: the baseline, then the shortest
 
 
 class CaseItems:
@@ -101,7 +101,10 @@ class CaseItems:
         found = defaultdict(list)
         for label, *key in zip(self.labels, self.cells["answer"][row], self.cells["right"][row], strict=True):
             found[tuple(key)].append(label)
-        return [AnswerGroup(answer, right, configs) for (answer, right), configs in found.items()]
+        return [
+            AnswerGroup(answer, right, sorted(own, key=lambda label: (label != self.labels[0], len(label))))
+            for (answer, right), own in found.items()
+        ]
 
     def view(self, row: int) -> dict[str, Any]:
         prompts = [prompt and clipped(prompt, MOST_CHARACTERS) for prompt in self.cells["prompt"][row]]
@@ -123,9 +126,14 @@ def edit(baseline: str | None, prompt: str | None) -> tuple[int, int, str] | Non
     """A prompt as the characters that it keeps of the baseline's start and end, and the text between."""
     if prompt is None:
         return None
-    start = len(commonprefix([baseline or "", prompt]))
-    end = len(commonprefix([(baseline or "")[start:][::-1], prompt[start:][::-1]]))
+    start = _shared_start(baseline or "", prompt)
+    end = _shared_start((baseline or "")[start:][::-1], prompt[start:][::-1])
     return start, end, prompt[start : len(prompt) - end]
+
+
+def _shared_start(a: str, b: str) -> int:
+    """The number of characters, found by halving."""
+    return bisect(range(1, len(b) + 1), False, key=lambda length: not a.startswith(b[:length]))
 
 
 def _arrays(grid: Grid, cells: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -92,8 +92,20 @@ function folded(text) {
   return [characters.slice(0, KEPT_AT_EACH_END).join(""), button, characters.slice(-KEPT_AT_EACH_END).join("")];
 }
 
+/** Changed words that only a space parts become one mark. */
+function joinedAcrossSpaces(parts) {
+  const joined = [];
+  for (const part of parts) {
+    if (part.sides && joined.length > 2 && joined.at(-1).same === " ") {
+      joined.pop();
+      joined.push({ sides: joined.pop().sides.map((text, side) => `${text} ${part.sides[side]}`) });
+    } else joined.push(part);
+  }
+  return joined;
+}
+
 function sideBySide(titles, first, second) {
-  const parts = stretches(first, second);
+  const parts = joinedAcrossSpaces(stretches(first, second));
   const panes = titles.map((title, side) => {
     const mark = (text) => text && element("mark", "", withBlanksShown(text));
     const nodes = parts.flatMap(({ same, sides }) => (sides ? mark(sides[side]) : folded(same)));
