@@ -65,7 +65,7 @@ def quiz(configs=ANSWERS, model="m", opening="Answer well."):
     prompts = {
         "base": text,
         "typos": text.str.replace("about", "abuot"),
-        "polite": text.str.replace(" ", "  ") + "\n",
+        "polite": "\n" + text.str.replace(" about ", "  about\u00a0"),
     }
     return table.assign(text=text, prompt=[f"{opening}\n{prompts[c][n]}" for n, c in enumerate(table.config)])
 
@@ -173,7 +173,7 @@ def test_by_keyboard_alone(visit, report, expect):
 
 def test_whitespace_shows(visit, report, expect):
     page = visit(report + "#items?of=quiz&item=q0")
-    expect(cell(page, "polite").locator("mark")).to_have_text(["·", "·", "↵"])
+    expect(cell(page, "polite").locator("mark")).to_have_text(["·", "↵", "·", "⟨U+00A0⟩"])
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -360,10 +360,10 @@ def test_a_template_audit_says_what_it_dropped_and_lists_only_what_applies(tmp_p
 
 
 def test_advice_is_that_of_the_command():
-    table = jostle.load_predictions(SHUFFLE).query("model == 'google/flan-t5-small'")
+    table = jostle.load_predictions(SHUFFLE).query("model.str.contains('1.7B')")
     text = read(table)
     assert all(" ".join(advice.split()) in text for advice in jostle.advise(table)["advice"])
-    assert "vote over option orders Helps." in text
+    assert "Helps. Vote over" in text
     steady = answers({"base": "ABC" * 10, "typos": "ABC" * 10}, "ABC" * 9 + "CAB")
     assert "Nothing here helps." in read(steady)
     assert "No remedy could be tried." in read(answers())

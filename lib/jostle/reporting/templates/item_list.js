@@ -113,7 +113,7 @@ class ItemList {
     if (state.has("item")) byId("found").textContent = `Item ${visible(state.get("item"))} is not in this page.`;
     if (isOurs && !wasOpen) {
       byId("items").scrollIntoView();
-      byId("found").focus({ preventScroll: true });
+      byId("items-title").focus({ preventScroll: true });
     }
   }
 
@@ -175,7 +175,10 @@ class ItemList {
       if (neighbour) byId(id).href = this.addressOf(neighbour);
       else byId(id).removeAttribute("href");
     }
-    if (!byId("view").open) byId("view").showModal();
+    if (!byId("view").open) {
+      byId("view").showModal();
+      byId("close").focus();
+    }
     byId("view").scrollTop = 0;
   }
 }

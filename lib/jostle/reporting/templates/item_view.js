@@ -55,7 +55,10 @@ function changedPrompt(run, cell) {
   if (!cell.edit) return [];
   const prompt = edited(run.prompt, cell.edit);
   if (run.prompt === null) return alone(prompt);
-  if (prompt === run.prompt) return [element("p", "aside", "The prompt's text is the baseline's.")];
+  if (prompt === run.prompt) {
+    const which = cell.sameTokens ? "The prompt" : "The prompt, as jostle read it in,";
+    return [element("p", "aside", `${which} is the baseline's.`)];
+  }
   return [
     cell.sameTokens && element("p", "aside", "The texts differ, but the tokenizer reads both as the same tokens."),
     sideBySide(["The baseline's prompt", "This prompt"], run.prompt, prompt),
