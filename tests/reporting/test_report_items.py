@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from report_inputs import ANSWERS, answers, long_prompts, page_of, read, views
 
 import jostle
-from jostle.cli import app
+from console import command
 from jostle.reporting import export
 from jostle.reporting.item_views import edit
 
@@ -27,6 +27,7 @@ def test_every_item_is_listed_with_its_answers_the_least_stable_first():
         "About q1 quiz · id q1 · 1 of 2 answers changed · right answer: B ✓ B baseline and 1 more ✗ C typos"
         in text
     )
+    assert "not listed" not in text
     assert "id q2 · 0 of 2 answers changed · right answer: C ✓ C every time" in text
 
 
@@ -72,7 +73,6 @@ def test_a_thousand_items_under_twelve_configurations_fit():
 
 
 def test_past_its_size_the_list_keeps_the_least_stable_and_says_so(monkeypatch):
-    assert "not listed" not in read(answers())
     monkeypatch.setattr(export, "MOST_ITEM_BYTES", 2500)
     kept = list(views(page_of(answers())))
     assert kept[:3] == ["q0", "q1", "q8"]
@@ -138,10 +138,7 @@ def test_two_run_folders_are_an_earlier_run_and_a_later_one(tmp_path, label, fir
             "design": {"instruction": instruction},
         }
         jostle.run(study, tmp_path / name, report=False)
-    app.app(
-        ["report", *(str(tmp_path / name) for name in ("v1", "v2")), "--out", str(tmp_path)],
-        standalone_mode=False,
-    )
+    assert command("report", tmp_path / "v1", tmp_path / "v2", "--out", tmp_path).returncode == 0
     html = (tmp_path / "report.html").read_text("utf-8")
     text = " ".join(BeautifulSoup(html, "html.parser").get_text().split())
     assert re.search(

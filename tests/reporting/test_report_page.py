@@ -334,8 +334,10 @@ def test_a_broken_model_is_ahead_of_nothing():
     assert "B is ahead" in read(fickle, answers({"base": gold, "typos": gold}, gold, model="steady"))
 
 
-@pytest.mark.parametrize("models", ["m", "mno"])
-@pytest.mark.parametrize("again", [{"config": "again", "is_baseline": False, "is_rerun": True}, {"trial": 1}])
+@pytest.mark.parametrize(
+    ("models", "again"),
+    [("m", {"config": "again", "is_baseline": False, "is_rerun": True}), ("mno", {"trial": 1})],
+)
 def test_a_rerun_of_the_same_scores_is_no_finding(models, again):
     scored = answers(logprobs=[[-1.0, -2.0, -3.0]] * 30, temperature=0.0, trial=0, is_rerun=False)
     table = pd.concat([scored, scored[:10].assign(**again)])

@@ -51,7 +51,8 @@ def render(evidence: Evidence) -> str:
 
 def _item_rows(items: ItemList, several_models: bool) -> list[Markup]:
     """As many as fit, and at least one."""
-    template, rows, size = TEMPLATES.get_template("item.html"), [], 0
+    rows: list[Markup] = []
+    template, size = TEMPLATES.get_template("item.html"), 0
     for item in items:
         row = page.visible(template.render(item=item, several_models=several_models))
         size += len(row.encode())

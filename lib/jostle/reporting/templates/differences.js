@@ -4,8 +4,8 @@
 const MOST_EDITS = 3000; // past this, all that lies between the common start and end is marked
 const LONG_STRETCH = 500; // characters that both prompts share, past which their middle is folded
 const KEPT_AT_EACH_END = 160;
-// Scripts that have no spaces are compared character by character, and so is whitespace.
-const TOKEN = /(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+|[^]/gu;
+// A word, a run of whitespace, or a character, as in the scripts that have no spaces.
+const TOKEN = /(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+|\s+|[^]/gu;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const BLANKS = { " ": "·", "\t": "⇥\t", "\n": "↵\n" };
 
