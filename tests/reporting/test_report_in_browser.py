@@ -227,7 +227,7 @@ def test_two_runs(visit, expect, tmp_path):
     page = visit(written(tmp_path, quiz(), later))
     page.get_by_role("heading", name="Broke").get_by_role("link").click()
     expect(page.get_by_role("status")).to_have_text("1 of 10 items.")
-    page.get_by_role("table").get_by_role("link", name="What about apples?").click()
+    page.get_by_role("link", name="What about apples?").first.click()
     expect(cell(page, "baseline")).to_contain_text("Earlier run: ✓ A, from the reply I say A")
     expect(cell(page, "baseline").locator("mark")).to_have_text(["well", "fast"])
 

@@ -92,12 +92,10 @@ def test_two_runs_of_one_model_are_compared_as_diff_does():
     old, new = answers(prompt="Say", reply="Old"), answers(LATER, prompt="Say it", reply="New")
     text = read(old, new)
     assert jostle.diff(old, new)["kind"].tolist() == ["harmful", "beneficial", "unstable"]
-    assert "Accuracy | 80% | 80% | 0 (" in text
-    assert "Consistency | 60% | 90% | +30 (" in text
-    assert re.search(r"Broke, from right to wrong: 1 .* Item q0 \| A Old \| B New \| A \|", text)
-    assert re.search(
-        "Fixed, from wrong to right: 1 .* Item q8 .* Became unstable: 1 .* Item q3 under polite", text
-    )
+    assert "Accuracy went from 80% to 80%, a change of 0 (" in text
+    assert "Consistency went from 60% to 90%, a change of +30 (" in text
+    assert "Broke, from right to wrong: 1 Item q0 (right answer: A) Earlier: A Old Now: B New" in text
+    assert re.search("Fixed, from wrong to right: 1 Item q8 .* Became unstable: 1 Item q3 under polite", text)
     view = views(page_of(new, against=old))["q0"]["0"]
     assert (view["earlierEdit"], view["cells"][0]["earlier"]["reply"]) == ([3, 0, ""], "Old")
 

@@ -32,6 +32,21 @@ class Extremes(NamedTuple):
     high: Case
 
 
+class Advice(NamedTuple):
+    case: Case
+    helpful: list[Row]  # rows of `advice_table`
+    others: list[Row]
+
+    @property
+    def any_tried(self) -> bool:
+        return any(row["verdict"] != "not tried" for row in self.helpful + self.others)
+
+    @property
+    def conclusion(self) -> str:
+        remedies = ", ".join(dict.fromkeys(row["remedy"] for row in self.helpful))
+        return remedies or ("nothing here helps" if self.any_tried else "no remedy could be tried")
+
+
 def faults(evidence: Evidence) -> dict[str, list[str]]:
     """Each sign of a broken model, and where it shows."""
     found, names = defaultdict(list), evidence.names
@@ -72,10 +87,16 @@ def moved_by_kind(moved: pd.DataFrame) -> dict[str, tuple[int, list[Row]]]:
     }
 
 
-def advice(case: Case) -> dict[str, list[Row]]:
-    """What `jostle advise` finds, by verdict, the helpful remedies first."""
-    rows = advice_table([case.grid]).to_dict("records")
-    return {verdict: [row for row in rows if row["verdict"] == verdict] for verdict in VERDICTS}
+def advice(cases: list[Case]) -> list[Advice]:
+    """What `jostle advise` finds, with the cases in which something helps first."""
+    found = []
+    for case in cases:
+        rows = sorted(
+            advice_table([case.grid]).to_dict("records"), key=lambda r: VERDICTS.index(r["verdict"])
+        )
+        n_helpful = sum(row["verdict"] == "helps" for row in rows)
+        found.append(Advice(case, rows[:n_helpful], rows[n_helpful:]))
+    return sorted(found, key=lambda one: not one.helpful)
 
 
 def comparisons(evidence: Evidence) -> dict[str, list[Row]]:
