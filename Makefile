@@ -1,8 +1,10 @@
 # Each target sets up as much of .venv as it needs, at the versions in requirements.lock.
 PYTHON ?= python3
-VENV ?= .venv
 STUDY ?= data/studies/demo.yml
 OUT ?= runs/$(basename $(notdir $(STUDY)))
+# vLLM pins its own torch and transformers, so a study that names it runs outside the lock, in .venv-gpu.
+ON_VLLM := $(and $(filter study,$(MAKECMDGOALS)),$(shell grep -lsE '^[^\#]*backend"?: *.?vllm' "$(STUDY)"))
+VENV ?= $(if $(ON_VLLM),.venv-gpu,.venv)
 
 PY := $(VENV)/bin/python
 INSTALL := -m pip install --quiet --no-compile --constraint requirements.lock
@@ -12,6 +14,7 @@ BASE := $(VENV)/base.ready
 LOCAL := $(VENV)/local.ready
 DEV := $(VENV)/dev.ready
 LAB := $(VENV)/lab.ready
+GPU := $(VENV)/gpu.ready
 
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 # The install skips compiling, so without this every notebook would compile its imports again.
@@ -26,7 +29,7 @@ help: ## list the targets
 demo: ## a real model on the bundled tasks, through the stage notebooks, to a report
 	@$(MAKE) --no-print-directory study STUDY=data/studies/demo.yml
 
-study: | $(LOCAL) ## run STUDY=FILE.yml through the stage notebooks, into OUT
+study: | $(if $(ON_VLLM),$(GPU),$(LOCAL)) ## run STUDY=FILE.yml through the stage notebooks, into OUT
 	@for stage in $(STAGES); do \
 		echo "$$stage" >&2; \
 		$(NOTEBOOK) notebooks/$$stage.ipynb --output "$(OUT)/notebooks/$$stage.ipynb" \
@@ -69,6 +72,10 @@ $(BASE): pyproject.toml requirements.lock
 
 $(LOCAL): $(BASE)
 	$(PY) $(INSTALL) --editable '.[local]'
+	@touch $@
+
+$(GPU): $(BASE)
+	$(PY) -m pip install --quiet --no-compile --editable '.[local,vllm,ray]'
 	@touch $@
 
 $(DEV) $(LAB) $(VENV)/browser.ready $(VENV)/ray.ready: $(VENV)/%.ready: $(LOCAL)

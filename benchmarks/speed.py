@@ -28,6 +28,7 @@ STUDY = {
     "design": "grid24",
     "chat": False,
 }
+GENERATE = {"mode": "generate", "n_items": 4, "max_tokens": 16}
 KEY = ["dataset", "item_id", "config"]
 
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
@@ -37,25 +38,33 @@ MEASURE = (
 )
 
 
-def run_jostle(study: dict[str, Any], folder: Path) -> dict[str, float]:
-    """Through the command line, with an empty cache."""
+def run_jostle(study: dict[str, Any], folder: Path, library: Path | None = None) -> dict[str, Any]:
+    """Through the command line, with an empty cache. `library` holds another version of jostle."""
     folder.mkdir()
     (folder / "study.yml").write_text(json.dumps(study))
     command = [sys.executable, "-m", "jostle", "run", folder / "study.yml", "--out", folder, "--no-report"]
     environment = os.environ | {"JOSTLE_CACHE": str(folder / "cache")}
+    environment |= {"PYTHONPATH": str(library)} if library else {}
     peak = int(subprocess.check_output([sys.executable, "-c", MEASURE, *command], env=environment))
     manifest = json.loads((folder / "manifest.json").read_text())
     return {
         "seconds": manifest["inference_seconds"],
         "tokens": manifest["tokens_computed"],
         "peak_gb": peak * (1 if sys.platform == "darwin" else 1024) / 1e9,
+        "table": pd.read_parquet(folder / "predictions"),
     }
 
 
-def run_peer(name: str, python: str, folder: Path) -> dict[str, Any]:
-    script, result = Path(__file__).parent / "peers" / f"{name}_scores.py", folder / f"{name}.json"
-    subprocess.run([python, script, MODEL, folder / "workload.json", result], check=True, stdout=sys.stderr)
-    return json.loads(result.read_text())
+def run_peer(command: list[Any], folder: Path) -> dict[str, Any]:
+    subprocess.run(
+        [*command, MODEL, folder / "workload.json", folder / "peer.json"], check=True, stdout=sys.stderr
+    )
+    return json.loads((folder / "peer.json").read_text())
+
+
+def has_native_bfloat16() -> bool:
+    features = torch.cpu.get_capabilities()
+    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
 @torch.inference_mode()
@@ -69,40 +78,69 @@ def product_rate(layer: Callable[[torch.Tensor], torch.Tensor], size: int) -> fl
     return 2 * size**3 / min(seconds) / 1e9
 
 
-def compare(peers: dict[str, str], folder: Path) -> None:
+def compare(mode: str, peers: dict[str, list[Any]], released: Path | None, folder: Path) -> None:
+    study = STUDY | GENERATE if mode == "generate" else STUDY
+    ours = run_jostle(study, folder / "jostle")
     # Sorted, which is the best order for a peer's prefix cache.
-    prompts = jostle.prompts(STUDY).drop_duplicates("prompt").sort_values("prompt")
-    prompts[["prompt", "continuations"]].to_json(folder / "workload.json", orient="records")
-    ours = run_jostle(STUDY, folder / "jostle")
-    scored = prompts[KEY].merge(pd.read_parquet(folder / "jostle" / "predictions"), on=KEY)
-    rows = {"jostle": {"seconds": ours["seconds"], "tokens": ours["tokens"]}}
-    for name, python in peers.items():
-        peer = run_peer(name, python, folder)
-        difference = np.abs(np.concatenate(scored.logprobs.tolist()) - peer.pop("logprobs")).max()
-        rows[name] = peer | {
-            "our speed-up": peer["seconds"] / ours["seconds"],
-            "largest difference": difference,
-        }
-    print(f"{hardware()}\n{len(prompts)} distinct prompts")
-    print(pd.DataFrame(rows).T.to_string(float_format="{:.6g}".format, na_rep=""))
+    asked = jostle.prompts(study).merge(ours["table"][[*KEY, "temperature"]]).sort_values("prompt")
+    if mode == "score":
+        asked = asked.drop_duplicates("prompt")
+        workload = asked[["prompt", "continuations"]]
+    else:
+        workload = asked[["prompt", "temperature"]].assign(max_tokens=study["max_tokens"])
+    workload.to_json(folder / "workload.json", orient="records")
+
+    runs = {"jostle": ours}
+    if released:
+        runs["release 0.1.0"] = run_jostle(study, folder / "released", released)
+    if has_native_bfloat16():
+        half = study | {"models": [study["models"][0] | {"dtype": "bfloat16"}]}
+        runs["jostle in bfloat16"] = run_jostle(half, folder / "bfloat16")
+    for run in runs.values():
+        table = run["table"] = asked[KEY].merge(run["table"], on=KEY)
+        run["changed answers"] = table.prediction.fillna("").ne(ours["table"].prediction.fillna("")).sum()
+        if mode == "score":
+            run["logprobs"] = np.concatenate(table.logprobs.tolist())
+        else:
+            run["replies"], run["changed replies"] = table.reply, table.reply.ne(ours["table"].reply).sum()
+    runs |= {name: run_peer(command, folder) for name, command in peers.items()}
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    for run in runs.values():
+        run["our speed-up"] = run["seconds"] / ours["seconds"]
+        if mode == "score":
+            run["largest difference"] = np.abs(run["logprobs"] - ours["logprobs"]).max()
+        else:  # a peer's random draws are its own, so its replies can only be as long as ours
+            run["tokens written"] = sum(map(len, tokenizer(list(run["replies"]))["input_ids"]))
+    print(f"{hardware()}\n{mode} mode: {len(asked)} requests, {asked.prompt.nunique()} distinct prompts")
+    figures = pd.DataFrame(runs.values(), index=list(runs)).select_dtypes("number")
+    print(figures.to_string(float_format="{:.4g}".format, na_rep=""))
+    if not has_native_bfloat16():
+        print("bfloat16 is not measured: this processor has no instructions for it")
+    efficiency(ours, tokenizer(asked.prompt.tolist())["input_ids"], mode)
+
+
+def efficiency(ours: dict[str, Any], prompts: list[list[int]], mode: str) -> None:
     nodes: dict[tuple[int, int], int] = {}  # counted apart from the library's own tree
-    for ids in tokenizer(prompts.prompt.tolist())["input_ids"]:
+    for ids in prompts:
         parent = -1
         for token in ids:
             parent = nodes.setdefault((parent, token), len(nodes))
-    print(f"prefix tree: {len(nodes):,} tokens; we computed {ours['tokens'] / len(nodes):.1%} of that")
-
+    print(f"prefix tree: {len(nodes):,} tokens; we computed {ours['tokens']:,}, any replies included")
     with torch.device("meta"):
         shape = transformers.AutoModelForCausalLM.from_config(transformers.AutoConfig.from_pretrained(MODEL))
-    useful = 2 * shape.num_parameters(exclude_embeddings=True) * len(nodes) / ours["seconds"] / 1e9
-    square = torch.nn.Linear(2048, 2048, bias=False)
-    for name, layer in {"torch's default": square, "oneDNN's": PackedLinear(square)}.items():
-        rate = product_rate(layer, 2048)
-        print(f"useful arithmetic: {useful:.0f} GFLOP/s, {useful / rate:.0%} of {name} product ({rate:.0f})")
     weights = 4 * shape.num_parameters() / 1e9
     print(f"peak memory: {ours['peak_gb']:.2f} GB, the weights plus {ours['peak_gb'] - weights:.2f} GB")
+    if mode == "score":
+        useful = 2 * shape.num_parameters(exclude_embeddings=True) * len(nodes) / ours["seconds"] / 1e9
+        square = torch.nn.Linear(2048, 2048, bias=False)
+        weight = square.weight.detach().numpy()
+        layers = {"torch's default": square, "oneDNN's": PackedLinear(square)}
+        for name, layer in (layers | {"numpy's": lambda inputs: inputs.numpy() @ weight}).items():
+            rate = product_rate(layer, 2048)
+            print(
+                f"useful arithmetic: {useful:.0f} GFLOP/s, {useful / rate:.0%} of {name} product ({rate:.0f})"
+            )
 
 
 def memory_growth(folder: Path) -> None:
@@ -122,12 +160,20 @@ def memory_growth(folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lm-eval", help="the Python of an environment with lm-eval")
+    parser.add_argument("what", choices=["score", "generate", "memory"])
     parser.add_argument("--vllm", help="the Python of an environment with a CPU build of vLLM")
-    parser.add_argument("--memory", action="store_true", help="measure memory against the number of items")
-    chosen = vars(parser.parse_args())
+    parser.add_argument("--lm-eval", help="the Python of an environment with lm-eval (score mode)")
+    parser.add_argument("--llama-cpp", nargs=2, metavar=("SERVER", "GGUF"), help="in float32 (score mode)")
+    parser.add_argument("--released", type=Path, help="the lib folder of release 0.1.0")
+    chosen, scripts = parser.parse_args(), Path(__file__).parent / "peers"
+    commands = {
+        "vLLM": chosen.vllm and [chosen.vllm, scripts / "vllm_peer.py"],
+        "lm-eval": chosen.lm_eval and [chosen.lm_eval, scripts / "lm_eval_peer.py"],
+        "llama.cpp": chosen.llama_cpp and [sys.executable, scripts / "llama_cpp_peer.py", *chosen.llama_cpp],
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        if chosen.pop("memory"):
+        if chosen.what == "memory":
             memory_growth(Path(scratch))
         else:
-            compare({name: python for name, python in chosen.items() if python}, Path(scratch))
+            peers = {name: command for name, command in commands.items() if command}
+            compare(chosen.what, peers, chosen.released, Path(scratch))

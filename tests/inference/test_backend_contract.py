@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 import pytest
 import torch
+import transformers
 
 import jostle
 from jostle.core.types import Prompt
@@ -149,3 +150,21 @@ def test_a_sampled_reply_follows_its_own_seed(engine):
     together = [answer.reply for answer in engine.ask([engine.writing(QUESTION, 1.0, 9, 8), *requests])[1:]]
     assert len(set(together)) == 3
     assert engine.ask(requests[1:2])[0].reply == together[1]
+
+
+@pytest.mark.vllm
+def test_vllm_takes_more_seeded_prompts_than_fit_one_step(tmp_path, mirror):
+    """The benchmark's study, on one layer of the model. Split prompts crash the CPU build."""
+    transformers.AutoModelForCausalLM.from_pretrained(DECODER, num_hidden_layers=1).save_pretrained(tmp_path)
+    tokenizer(DECODER).save_pretrained(tmp_path)
+    model = {"name": str(tmp_path), "backend": "vllm", "engine": VLLM}
+    study = {
+        "models": [model],
+        "datasets": ["mmlu", "boolq"],
+        "n_items": 4,
+        "design": "grid24",
+        "chat": False,
+    }
+    table = jostle.run(study | {"mode": "generate", "max_tokens": 16}, tmp_path / "run", report=False)
+    assert len(table) == 192
+    assert table.reply.notna().all() and table.output_tokens.between(1, 16).all()

@@ -1,34 +1,19 @@
-"""Tiny models with random weights: their scores mean nothing, but must equal a plain forward pass."""
+"""The transformers backend's paths, on tiny models."""
 
-import copy
 import math
-import random
-from types import SimpleNamespace
 
 import pytest
 import torch
-import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from tiny_models import T5, TOKENIZER, ask, branching_requests, check, plain_reply, tiny, writing_requests
 
+from jostle import JostleError
 from jostle.inference import prefixes
 from jostle.inference.backend import Request
-from jostle.inference.local.engine import TransformersBackend
-from real_models import plain_logprob
+from jostle.inference.cluster import GPU_SHARD, shards
+from jostle.inference.local import branching, engine, plain, tree, writing
 
-SMALL = {
-    "vocab_size": 50,
-    "hidden_size": 32,
-    "intermediate_size": 48,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-    "num_key_value_heads": 2,
-    "initializer_range": 0.2,
-    "pad_token_id": 0,
-    "bos_token_id": 1,
-    "eos_token_id": 2,
-}
-T5 = {"d_kv": 8, "d_ff": 48, "feed_forward_proj": "gated-gelu", "decoder_start_token_id": 0}
 # Each kind, its settings, and the longest sequence that the fast path may serve.
 KINDS = [
     ("llama", {}, math.inf),
@@ -41,36 +26,13 @@ KINDS = [
     ("gemma3_text", {"head_dim": 8, "sliding_window": 12}, 12),
     ("gpt2", {}, math.inf),
     ("gpt_neox", {}, math.inf),
+    ("mixtral", {"num_local_experts": 4}, math.inf),
+    ("gpt_oss", {"num_local_experts": 4, "head_dim": 8, "sliding_window": 12}, 0),
     ("bloom", {}, 0),
     ("mamba", {}, 0),
     ("lfm2", {"layer_types": ["conv", "full_attention"]}, 0),
     ("t5", T5, 0),
 ]
-
-
-def tiny(kind, **settings):
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(kind, **SMALL | settings)
-    builder = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM
-    model = builder.from_config(config).eval()
-    return model, TransformersBackend(copy.deepcopy(model), SimpleNamespace(eos_token_id=2))
-
-
-def branching_requests(n, longest, options=((3,), (4, 5), (4, 6, 7))):
-    rng = random.Random(0)
-    prompts = [(8, 9)]
-    while len(prompts) < n:
-        stem = rng.choice(prompts)
-        stem = stem[: rng.randint(1, len(stem))]
-        prompts.append(stem + tuple(rng.choices(range(3, 50), k=rng.randint(0, longest - len(stem)))))
-    return [Request("", ids, continuation_ids=options) for ids in dict.fromkeys(prompts)]
-
-
-def check(model, backend, requests):
-    answers = {key: answer for batch in backend.answer(requests) for key, answer in batch.items()}
-    for request in requests:
-        expected = [plain_logprob(model, request.ids, option) for option in request.continuation_ids]
-        assert answers[request.key].logprobs == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(("kind", "settings", "limit"), KINDS)
@@ -79,6 +41,7 @@ def test_every_kind_is_exact_on_the_path_that_it_takes(kind, settings, limit):
     backend.batch_tokens = 40  # several batches, so the path is carried over
     assert backend.tree_limit == limit
     check(model, backend, branching_requests(14, 24))
+    check(model, backend, writing_requests(branching_requests(6, 14)))
 
 
 def test_long_prompts_and_options_and_a_second_call():
@@ -86,6 +49,63 @@ def test_long_prompts_and_options_and_a_second_call():
     requests = branching_requests(5, 700, options=((3,), tuple(range(3, 50)) * 3))
     check(model, backend, requests)
     check(model, backend, requests[::-2])
+    check(model, backend, writing_requests(requests))
+
+
+@pytest.mark.parametrize("held_tokens", [1, 60, 10_000])
+def test_replies_end_and_leave_the_batch_at_different_times(held_tokens):
+    model, backend = tiny("llama", vocab_size=10)
+    backend.batch_tokens, backend.held_batches = held_tokens, 1
+    prompts = [(3,), (3, 4), (3, 4, 5), (3, 4, 6, 7), (5, 4)]
+    requests = writing_requests([Request("", ids) for ids in prompts], [(0, 1), (3, 4), (3, 9)])
+    answers = check(model, backend, requests)
+    assert {answer.cut_off for answer in answers.values()} == {False, True}
+    if held_tokens == 10_000:
+        written = sum(len(plain_reply(model, request)) - 1 for request in requests)
+        assert backend.tokens_computed == prefixes.tree_size(prompts) + written
+
+
+@pytest.mark.parametrize("mode", ["score", "generate"])
+def test_a_long_shared_template_is_computed_once(mode):
+    _, backend = tiny("llama")
+    backend.batch_tokens, backend.held_batches = 100, 2  # many batches, each smaller than the template
+    template = tuple(range(3, 50)) * 10
+    items = branching_requests(30, 30)
+    requests = [Request("", template + item.ids, continuation_ids=((3,), (4,))) for item in items]
+    if mode == "generate":  # replies of one token, so that only prompts are counted
+        requests = writing_requests(requests, [(0, 1), (0.6, 1), (0.6, 1)])
+    assert len(list(backend.answer(requests))) > 1
+    assert 1 <= backend.tokens_computed / prefixes.tree_size(request.ids for request in requests) <= 1.05
+
+
+def test_replies_share_one_copy_of_their_prompts_and_a_batch_is_bounded():
+    _, backend = tiny("llama")
+    requests = writing_requests(branching_requests(40, 30), [(1, 5)] * 3)
+    for batch in branching.batches(requests, 150):
+        replies = branching.Replies(backend.tree, batch)
+        replies.write(40)
+        layer = next(iter(backend.tree.stored))
+        held = sum(stem.stored[layer].shape[2] for _, stem in replies.stems)
+        assert held == prefixes.tree_size(request.ids for request in batch)
+        assert held + 5 * len(batch) <= 150 + 2 * 30  # the first and the last prompt may overshoot
+
+
+@given(st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=6).map(tuple), min_size=1).map(sorted))
+def test_each_sequence_is_the_chain_of_its_stems(sequences):
+    stems = list(prefixes.stems(sequences))
+    for row, ids in enumerate(sequences):
+        assert sum((sequences[rows[0]][at] for rows, at in stems if row in rows), ()) == ids
+    assert sum(at.stop - at.start for _, at in stems) == prefixes.tree_size(sequences)
+
+
+def test_an_encoder_reads_a_prompt_once_for_all_its_trials():
+    _, backend = tiny("t5", **T5)
+    prompts, seen = branching_requests(3, 12), []
+    backend.model.encoder.register_forward_hook(
+        lambda _, __, output: seen.append(output[0].shape[:2].numel())
+    )
+    ask(backend, writing_requests(prompts, [(1, 1)] * (writing.MAX_BATCH + 1)))
+    assert backend.tokens_computed == sum(seen) == sum(len(request.ids) for request in prompts)
 
 
 def test_each_token_of_the_tree_is_computed_once():
@@ -112,19 +132,75 @@ def test_tree_size_counts_distinct_prefixes(sequences):
 
 def test_half_precision_scores_are_not_rounded_to_steps():
     model, _ = tiny("llama")
-    backend = TransformersBackend(model.bfloat16(), SimpleNamespace(eos_token_id=2))
+    backend = engine.TransformersBackend(model.bfloat16(), TOKENIZER)
     assert backend.tree_limit == math.inf
     assert backend.tree.forward([(5, 6, 7)])[0].dtype == torch.float32
 
 
-def test_a_batch_that_runs_out_of_memory_is_halved(monkeypatch):
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        RuntimeError("MPS backend out of memory (MPS allocated: 17.9 GiB, max allowed: 18.1 GiB)."),
+        RuntimeError("Invalid buffer size: 20.0 GiB"),
+    ],
+)
+def test_a_batch_that_runs_out_of_memory_is_halved(error):
     model, backend = tiny("llama")
-    forward = backend.tree.forward
 
-    def small_device(contexts):
-        if len(contexts) > 12:
-            raise torch.OutOfMemoryError
-        return forward(contexts)
+    def small_device(_, inputs):
+        if inputs[0].shape[1] > 40:
+            raise error
 
-    monkeypatch.setattr(backend.tree, "forward", small_device)
-    check(model, backend, branching_requests(14, 24))
+    backend.model.model.layers[1].register_forward_pre_hook(small_device)
+    for requests in branching_requests(14, 24), writing_requests(branching_requests(14, 24), [(1, 2)]):
+        backend.batch_tokens = 256
+        check(model, backend, requests)
+        assert backend.batch_tokens < 256
+    with pytest.raises(JostleError, match="one prompt does not fit"):
+        ask(backend, [Request("", (5,) * 50, continuation_ids=((3,),))])
+
+
+def test_another_error_is_not_taken_for_a_full_memory():
+    _, backend = tiny("llama")
+    backend.model.model.norm.register_forward_pre_hook(lambda *_: torch.ones(2) @ torch.ones(3))
+    with pytest.raises(RuntimeError, match="inconsistent tensor size"):
+        ask(backend, branching_requests(2, 5))
+
+
+def test_a_gpu_takes_several_long_prompts_at_once():
+    scoring = [Request("", (n,) * 8000) for n in range(8)]
+    long_replies = writing_requests(scoring, [(0, 8192)])
+    assert len(next(plain.batches(scoring, engine.GPU_BATCH_TOKENS))) == 8
+    assert len(next(writing.batches(long_replies, 2 * engine.GPU_BATCH_TOKENS))) == 8
+    assert len(next(branching.batches(long_replies, 2 * engine.GPU_BATCH_TOKENS))) == 8
+
+
+def test_noise_is_drawn_where_the_scores_are(monkeypatch):
+    places = []
+    monkeypatch.setattr(torch, "Generator", lambda device: places.append(device) or torch._C.Generator())
+    monkeypatch.setattr(
+        torch.Tensor, "exponential_", lambda noise, generator: places.append(noise.device) or noise
+    )
+    draw = writing.SeededDraw(writing_requests(branching_requests(1, 2), [(1, 1)]))
+    draw(None, torch.empty(1, 50, device="meta"))  # the only other device that every machine has
+    assert places == [torch.device("meta")] * 2
+
+
+def test_all_of_a_rows_masks_are_one_strip(monkeypatch):
+    _, backend = tiny("llama")
+    masks, attention = [], tree.scaled_dot_product_attention
+    monkeypatch.setattr(
+        tree, "scaled_dot_product_attention", lambda *a, **k: masks.append(a[3]) or attention(*a, **k)
+    )
+    backend.tree.forward([(5,) * 1000, (6,) * 1000])
+    sizes = {mask.untyped_storage().data_ptr(): mask.untyped_storage().nbytes() for mask in masks}
+    assert list(sizes.values()) == [4 * 2 * tree.CPU_SPAN * 1000]  # float32, two query heads to a key head
+
+
+@pytest.mark.parametrize("n", [8, 100, 1200])
+def test_every_ray_worker_gets_a_shard(n):
+    requests = [Request("", (1, number)) for number in range(n)]
+    work = shards(requests, 8, *GPU_SHARD)
+    assert len(work) >= min(n, 16)
+    assert [request for shard in work for request in shard] == requests

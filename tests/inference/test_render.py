@@ -65,6 +65,20 @@ def test_scoring_turns_thinking_off():
     assert Renderer(True, smollm(template="{{ enable_thinking }}:")).request(PROMPT, True).text == "False:"
 
 
+def test_gpt_oss_is_scored_in_its_final_channel():
+    harmony = smollm(
+        template="{% for m in messages %}<|start|>{{ m.role }}"
+        "{{ '<|channel|>final' if m.role == 'assistant' }}<|message|>{{ m.content }}<|end|>{% endfor %}"
+        "<|start|>assistant"
+    )
+    harmony.add_tokens(["<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|return|>"], True)
+    renderer = Renderer(True, harmony)
+    scored = renderer.request(replace(PROMPT, labels=("1", "10")), True)
+    assert harmony.decode(scored.ids).endswith("<|end|><|start|>assistant<|channel|>final<|message|>")
+    assert scored.continuations == ("1<|return|>", "10<|return|>")
+    assert renderer.request(PROMPT, False).text.endswith("<|start|>assistant")  # free to think first
+
+
 def test_the_templates_date_is_fixed():
     renderer = Renderer(True, smollm(template="{{ strftime_now('%d %b %Y') }}"))
     assert renderer.request(PROMPT, False).text == "01 Jan 2025"

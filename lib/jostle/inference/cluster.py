@@ -14,6 +14,11 @@ GPU_SHARD = 65_536, 512
 MAX_RESTARTS = 3
 
 
+def shards(requests: Sequence[Request], workers: int, tokens: int, size: int) -> list[list[Request]]:
+    """Of at most `size` requests, and two or more to a worker, so that none waits on another's long one."""
+    return list(prefixes.batches(requests, tokens, min(size, len(requests) // (2 * workers))))
+
+
 class Worker:
     def __init__(self, spec: ModelSpec, open_backend: Callable[[ModelSpec], Backend]) -> None:
         self.spec, self.open_backend = spec, open_backend
@@ -50,11 +55,11 @@ class RayBackend:
         self.workers = [actor.remote(alone, open_backend) for _ in range(spec.workers)]
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answers]:
-        shards = list(prefixes.batches(requests, *self.shard))
+        work = shards(requests, len(self.workers), *self.shard)
         pool = self.ray.util.ActorPool(self.workers)
         try:
             for answers, tokens in pool.map_unordered(
-                lambda worker, shard: worker.answer.remote(shard), shards
+                lambda worker, shard: worker.answer.remote(shard), work
             ):
                 self.tokens_computed += tokens
                 yield answers

@@ -1,5 +1,6 @@
 """Settle everything about a model that decides its answers, without loading its weights."""
 
+import json
 import uuid
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -48,16 +49,27 @@ def pinned_revision(name: str, revision: str | None) -> str:
     return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
 
 
+def adapted_model(name: str) -> str | None:
+    """The model that a LoRA folder adapts. The folder has no configuration or whole weights of its own."""
+    adapter = Path(name, "adapter_config.json")
+    if adapter.is_file() and not adapter.with_name("config.json").exists():
+        return json.loads(adapter.read_bytes())["base_model_name_or_path"]
+    return None
+
+
 def read_files(spec: ModelSpec) -> tuple[str, Any, Any]:
     """The model's revision, configuration and tokenizer."""
     transformers = require("transformers", "vllm" if spec.backend == "vllm" else "local")
     name = (spec.url and spec.tokenizer) or spec.name
     trust = {"trust_remote_code": spec.engine.get("trust_remote_code", False)}
     try:
-        revision = pinned_revision(name, None if spec.url else spec.revision)
-        config = transformers.AutoConfig.from_pretrained(name, revision=revision, **trust)
-        own = {} if spec.tokenizer else {"revision": revision}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(spec.tokenizer or name, **own, **trust)
+        base = adapted_model(name) or name
+        revision = pinned_revision(base, None if spec.url else spec.revision)
+        config = transformers.AutoConfig.from_pretrained(base, revision=revision, **trust)
+        source = spec.tokenizer or (name if Path(name, "tokenizer_config.json").exists() else base)
+        own = {} if spec.tokenizer else {"revision": revision, "config": config}
+        # Beside vLLM, Mistral's own format would be chosen, which has no chat template.
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, mistral_format=False, **own, **trust)
     except Exception as error:  # the hub, its client and transformers each raise their own kinds
         raise JostleError(f"cannot load model {name} ({one_line(error)})") from error
     return revision, config, tokenizer
@@ -71,11 +83,11 @@ def choose_engine(spec: ModelSpec, encoder_decoder: bool) -> dict[str, str]:
             "cuda" if torch.cuda.device_count() else "mps" if torch.backends.mps.is_available() else "cpu"
         )
     on_gpu = device.startswith("cuda")
+    unfit = "an encoder-decoder model" if encoder_decoder else adapted_model(spec.name) and "an adapter"
     if backend == "auto":
-        use_vllm = on_gpu and not encoder_decoder and find_spec("vllm")
-        backend = "vllm" if use_vllm else "transformers"
-    if backend == "vllm" and encoder_decoder:
-        raise JostleError(f"{spec.name} is an encoder-decoder model, which needs backend: transformers")
+        backend = "vllm" if on_gpu and not unfit and find_spec("vllm") else "transformers"
+    if backend == "vllm" and unfit:
+        raise JostleError(f"{spec.name} is {unfit}, which needs backend: transformers")
     if ":" in device and (backend == "vllm" or spec.workers):
         raise JostleError(
             f"{spec.name}: vLLM and Ray choose GPUs by CUDA_VISIBLE_DEVICES, not device: {device}"
@@ -119,6 +131,8 @@ def resolve(spec: ModelSpec, study: StudySettings) -> Model:
     renderer = Renderer.for_model(spec.name, config, tokenizer, chat, limit)
     spec = spec.model_copy(update={"revision": revision, **choose_engine(spec, renderer.encoder_decoder)})
     hardware = spec.device.partition(":")[0], spec.tensor_parallel
+    if adapted_model(spec.name):
+        revision += pinned_revision(spec.name, None)
     return Model(spec, renderer, digest(spec.name, revision, spec.backend, spec.dtype, hardware, spec.engine))
 
 
@@ -142,4 +156,4 @@ def open_backend(spec: ModelSpec, budget: Budget | None = None) -> Backend:
         return VllmBackend(spec)
     from jostle.inference.local.engine import TransformersBackend
 
-    return TransformersBackend.load(spec)
+    return TransformersBackend.load(spec, *read_files(spec)[1:], adapted_model(spec.name))

@@ -3,6 +3,7 @@
 In sorted order, a sequence shares with its predecessor all that it shares with any earlier one.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -25,6 +26,18 @@ def tree_size(sequences: Iterable[Ids]) -> int:
     )
 
 
+def stems(ordered: Sequence[Ids], start: int = 0, first: int = 0) -> Iterator[tuple[range, slice]]:
+    """Each stretch of the tree with no fork in it: which sequences pass through, and at what positions."""
+    stop = shared_length(ordered[0], ordered[-1])
+    if stop > start:
+        yield range(first, first + len(ordered)), slice(start, stop)
+    for token, members in itertools.groupby(ordered, key=lambda ids: ids[stop : stop + 1]):
+        fork = list(members)
+        if token:
+            yield from stems(fork, stop, first)
+        first += len(fork)
+
+
 def queries(requests: Iterable[Request]) -> Queries:
     """Everything that scoring these requests needs to know, in sorted order."""
     wanted = defaultdict(set)
@@ -36,12 +49,11 @@ def queries(requests: Iterable[Request]) -> Queries:
 
 
 def scored(request: Request, found: NextTokens) -> Answer:
-    return Answer(
-        [
-            sum(found[request.ids + option[:length]][token] for length, token in enumerate(option))
-            for option in request.continuation_ids
-        ]
-    )
+    logprobs = [
+        sum(found[request.ids + option[:length]][token] for length, token in enumerate(option))
+        for option in request.continuation_ids
+    ]
+    return Answer(logprobs, input_tokens=len(request.ids), output_tokens=0)
 
 
 def batches(requests: Iterable[Request], max_tokens: int, max_requests: int) -> Iterator[list[Request]]:

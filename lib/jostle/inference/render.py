@@ -15,6 +15,8 @@ from jostle.inference.prefixes import shared_length
 
 TEMPLATE_DATE = datetime(2025, 1, 1)
 NO_LIMIT = 10**9  # tokenizers without a limit report a huge one
+# gpt-oss goes on from its header to think. An answer comes in this channel, and ends with this token.
+HARMONY_HEADER, FINAL_CHANNEL, HARMONY_END = "<|start|>assistant", "<|channel|>final<|message|>", "<|return|>"
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Renderer:
         text = self.chat_text(prompt, effort) if self.chat else prompt.plain
         if not score:
             return Request(text, self.encode([text])[0])
+        text += FINAL_CHANNEL if self.chat and text.endswith(HARMONY_HEADER) else ""
         space = "" if self.chat or self.encoder_decoder or text[-1].isspace() else " "
         request = self.scoring(text, [space + label for label in prompt.labels])
         options = request.continuation_ids
@@ -75,6 +78,8 @@ class Renderer:
             return self.tokenizer.eos_token if self.encoder_decoder else "\n"
         turns = Prompt((("user", "?"), ("assistant", "ANSWER"), ("user", "?")))
         after = self.chat_text(turns, None).rpartition("ANSWER")[2]
+        if after.endswith(HARMONY_HEADER):  # its template closes a past turn with another token
+            return HARMONY_END
         return self.tokenizer.decode(self.encode([after])[0][:1]) or "\n"
 
     def chat_text(self, prompt: Prompt, reasoning_effort: str | None) -> str:

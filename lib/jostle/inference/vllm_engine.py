@@ -1,18 +1,23 @@
-"""vLLM in this process. Requests go in sorted order, so that neighbours hit its prefix cache."""
+"""vLLM in this process. All requests are queued at once, sorted so that neighbours hit its prefix cache."""
 
 import gc
+import itertools
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from jostle.core.errors import JostleError, one_line, require
+from jostle.core.types import Answer
 from jostle.inference import prefixes
 from jostle.inference.backend import Answers, Ids, Request, written
 from jostle.inference.spec import ModelSpec
 
-# New tokens and requests in one batch, which is the most that an interruption can lose.
-CPU_BATCH = 4096, 64
-GPU_BATCH = 262_144, 1024
+
+def counted(request: Request, output: Any) -> Answer:
+    answer = written(output.text, output.finish_reason)
+    return replace(answer, input_tokens=len(request.ids), output_tokens=len(output.token_ids))
 
 
 class VllmBackend:
@@ -20,8 +25,8 @@ class VllmBackend:
         os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")  # standard output is for data
         self.vllm = require("vllm", "vllm")
         self.tokens_computed = 0
-        self.batch = CPU_BATCH if spec.device == "cpu" else GPU_BATCH
-        arguments = {
+        self.names = map(str, itertools.count())
+        arguments: dict[str, Any] = {
             "model": spec.name,
             "revision": spec.revision,
             "tokenizer": spec.tokenizer,
@@ -31,52 +36,53 @@ class VllmBackend:
             "enable_prefix_caching": True,
             "generation_config": "vllm",  # not the model's own top-p and penalties
         }
+        if spec.device == "cpu":  # that build crashes when a seeded prompt is split between steps
+            arguments["enable_chunked_prefill"] = False
         try:
-            self.llm = self.vllm.LLM(**arguments | spec.engine)
+            overrides = {"head_dtype": "float32"} | spec.engine.get("hf_overrides", {})  # rounded scores tie
+            self.llm = self.vllm.LLM(**arguments | spec.engine | {"hf_overrides": overrides})
         except Exception as error:
             raise JostleError(f"vLLM cannot start {spec.name} ({one_line(error)})") from error
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answers]:
-        for batch in prefixes.batches(requests, *self.batch):
-            yield self.write(batch) if batch[0].sampling else self.score(batch)
+        ordered = sorted(requests, key=lambda request: request.ids)
+        return filter(None, (self.write if any(r.sampling for r in ordered) else self.score)(ordered))
 
-    def complete(self, prompts: list[Ids], settings: list[dict[str, Any]]) -> list[Any]:
-        outputs = self.llm.generate(
-            [{"prompt_token_ids": list(ids)} for ids in prompts],
-            [self.vllm.SamplingParams(**each) for each in settings],
-            use_tqdm=False,
-        )
-        for output in outputs:
-            fresh = len(output.prompt_token_ids) - (output.num_cached_tokens or 0)
-            self.tokens_computed += fresh + len(output.outputs[0].token_ids) - 1
-        return [output.outputs[0] for output in outputs]
+    def submit(self, ids: Ids, **settings: Any) -> str:
+        name, whole = next(self.names), self.vllm.sampling_params.RequestOutputKind.FINAL_ONLY
+        parameters = self.vllm.SamplingParams(**settings, output_kind=whole, skip_special_tokens=False)
+        self.llm.llm_engine.add_request(name, self.vllm.inputs.tokens_input(list(ids)), parameters)
+        return name
 
-    def score(self, batch: list[Request]) -> Answers:
+    def collect(self, queued: dict[str, Any]) -> Iterator[dict[Any, Any]]:
+        """Step by step, what each ended job stands for, with its output. The engine works on meanwhile."""
+        while queued:
+            ended = [output for output in self.llm.llm_engine.step() if output.request_id in queued]
+            for output in ended:
+                fresh = len(output.prompt_token_ids) - (output.num_cached_tokens or 0)
+                self.tokens_computed += fresh + len(output.outputs[0].token_ids) - 1
+            yield {queued.pop(output.request_id): output.outputs[0] for output in ended}
+
+    def score(self, requests: list[Request]) -> Iterator[Answers]:
         """Longer options are asked token by token, as `prompt_logprobs` would bypass the prefix cache."""
-        wanted = prefixes.queries(batch)
-        settings = [{"max_tokens": 1, "temperature": 0, "logprob_token_ids": ids} for ids in wanted.values()]
-        found = {
-            context: {token: output.logprobs[0][token].logprob for token in wanted[context]}
-            for context, output in zip(wanted, self.complete(list(wanted), settings), strict=True)
-        }
-        return {request.key: prefixes.scored(request, found) for request in batch}
+        wanted, waiting, found = prefixes.queries(requests), deque(requests), {}
+        queued = {self.submit(c, max_tokens=1, temperature=0, logprob_token_ids=wanted[c]): c for c in wanted}
+        for ended in self.collect(queued):
+            for context, output in ended.items():
+                found[context] = {token: output.logprobs[0][token].logprob for token in wanted[context]}
+            done = []
+            while waiting and all(context in found for context in prefixes.queries([waiting[0]])):
+                done.append(waiting.popleft())
+            yield {request.key: prefixes.scored(request, found) for request in done}
 
-    def write(self, batch: list[Request]) -> Answers:
-        settings = [
-            {
-                "temperature": s.temperature,
-                "seed": s.seed,
-                "max_tokens": s.max_tokens,
-                "skip_special_tokens": False,
-            }
-            for request in batch
+    def write(self, requests: list[Request]) -> Iterator[Answers]:
+        queued = {
+            self.submit(request.ids, temperature=s.temperature, seed=s.seed, max_tokens=s.max_tokens): request
+            for request in requests
             if (s := request.sampling)
-        ]
-        outputs = self.complete([request.ids for request in batch], settings)
-        return {
-            request.key: written(output.text, output.finish_reason)
-            for request, output in zip(batch, outputs, strict=True)
         }
+        for ended in self.collect(queued):
+            yield {request.key: counted(request, output) for request, output in ended.items()}
 
     def close(self) -> None:
         """Stop the process that holds the GPU memory: in a notebook, garbage collection may never come."""

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -12,14 +13,17 @@ import transformers
 from jostle.core.errors import JostleError, one_line
 from jostle.inference import prefixes
 from jostle.inference.backend import Answers, Request
-from jostle.inference.local import plain, writing
+from jostle.inference.local import branching, plain, writing
 from jostle.inference.local.kernels import use_fast_cpu_kernels
+from jostle.inference.local.precision import use_float32_logits
 from jostle.inference.local.tree import TreeScorer, exact_length
 from jostle.inference.spec import ModelSpec
 
 CPU_BATCH_TOKENS = 2048  # enough to keep the matrix products at full rate
-GPU_BATCH_TOKENS = 8192
+GPU_BATCH_TOKENS = 65_536  # halved until a batch fits
 MAX_BATCH_REQUESTS = 64
+HELD_BYTES = 400e6  # of keys and values, for the replies that are written together
+OUT_OF_MEMORY = re.compile("out of memory|Invalid buffer size")  # Apple's come as plain RuntimeErrors
 
 
 @contextmanager
@@ -53,38 +57,43 @@ def unmapped_weights() -> Iterator[None]:
         vars(module)["safe_open"] = original
 
 
+def loader(config: Any) -> Any:
+    """Some multimodal checkpoints have no class for their text alone."""
+    if config.is_encoder_decoder:
+        return transformers.AutoModelForSeq2SeqLM
+    text_only = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or config.get_text_config() is config
+    return transformers.AutoModelForCausalLM if text_only else transformers.AutoModelForImageTextToText
+
+
 class TransformersBackend:
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer = model.eval(), tokenizer
         self.tokens_computed = 0
-        on_cpu = model.device.type == "cpu"
-        self.batch_tokens = CPU_BATCH_TOKENS if on_cpu else GPU_BATCH_TOKENS
-        if on_cpu:
+        self.batch_tokens = CPU_BATCH_TOKENS if plain.tensor(model, 0).is_cpu else GPU_BATCH_TOKENS
+        if model.device.type == "cpu":
             use_fast_cpu_kernels(model)
+        use_float32_logits(model)
         writing.forget_sampling_defaults(model, tokenizer)
         self.tree = TreeScorer(model)
-        self.tree_limit = 0 if model.config.is_encoder_decoder else exact_length(model)
+        self.tree_limit = 0 if model.config.is_encoder_decoder else exact_length(self.tree)
+        token_bytes = sum(path[:, :, 0].nbytes for path in self.tree.stored.values()) or 1
+        self.held_batches = max(2, HELD_BYTES / token_bytes / self.batch_tokens)
 
     @classmethod
-    def load(cls, spec: ModelSpec) -> Self:
-        source = {"revision": spec.revision, "trust_remote_code": spec.engine.get("trust_remote_code", False)}
+    def load(cls, spec: ModelSpec, config: Any, tokenizer: Any, base: str | None) -> Self:
+        """Given a `base` model, `spec` names an adapter for it."""
+        options = {"revision": spec.revision, "dtype": getattr(torch, spec.dtype), "trust_remote_code": False}
         try:
             with quiet_loading(), unmapped_weights():
-                seq2seq = transformers.AutoConfig.from_pretrained(spec.name, **source).is_encoder_decoder
-                kind = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
-                model, loaded = kind.from_pretrained(
-                    spec.name,
-                    dtype=getattr(torch, spec.dtype),
-                    output_loading_info=True,
-                    **source | spec.engine,
+                model, loaded = loader(config).from_pretrained(
+                    base or spec.name, output_loading_info=True, **options | spec.engine
                 )
+                missing_in_adapter = model.load_adapter(spec.name).missing_keys if base else ()
                 if "device_map" not in spec.engine:
                     model.to(spec.device)
-                source |= {"revision": None} if spec.tokenizer else {}
-                tokenizer = transformers.AutoTokenizer.from_pretrained(spec.tokenizer or spec.name, **source)
         except Exception as error:
             raise JostleError(f"cannot load model {spec.name} ({one_line(error)})") from error
-        if missing := sorted(loaded["missing_keys"]):
+        if missing := sorted([*loaded["missing_keys"], *missing_in_adapter]):
             raise JostleError(f"{spec.name} has no weights for {missing[0]}, so its answers would be random")
         return cls(model, tokenizer)
 
@@ -97,21 +106,25 @@ class TransformersBackend:
                     for key in answers:
                         del waiting[key]
                     yield answers
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not isinstance(error, torch.OutOfMemoryError) and not OUT_OF_MEMORY.search(str(error)):
+                    raise
                 self.batch_tokens //= 2
                 if not self.batch_tokens:
                     raise JostleError("one prompt does not fit the device's memory; set max_chars") from None
 
     def work(self, requests: Sequence[Request]) -> Iterator[tuple[Answers, int]]:
-        if any(request.sampling for request in requests):
-            for batch in writing.batches(requests, 2 * self.batch_tokens):
-                yield writing.write(self.model, self.tokenizer, batch)
-            return
         packed: list[Request] = []
         rest: list[Request] = []
         for request in requests:
-            longest = len(request.ids) + max(map(len, request.continuation_ids)) - 1
-            (packed if longest <= self.tree_limit else rest).append(request)
+            added = max([writing.reply_limit(request), *map(len, request.continuation_ids)])
+            (packed if len(request.ids) + added - 1 <= self.tree_limit else rest).append(request)
+        if requests[0].sampling:
+            for batch in branching.batches(packed, int(self.held_batches * self.batch_tokens)):
+                written, tokens = branching.Replies(self.tree, batch).write(self.batch_tokens)
+                yield writing.answers(self.model, self.tokenizer, batch, written), tokens
+            yield from writing.write(self.model, self.tokenizer, rest, 2 * self.batch_tokens)
+            return
         for batch in prefixes.batches(packed, self.batch_tokens, MAX_BATCH_REQUESTS):
             found, tokens = self.tree.next_tokens(prefixes.queries(batch))
             yield {request.key: prefixes.scored(request, found) for request in batch}, tokens
@@ -122,5 +135,5 @@ class TransformersBackend:
         device = self.model.device.type
         del self.model, self.tree
         gc.collect()
-        if device != "cpu":
+        if device not in ("cpu", "meta"):
             getattr(torch, device).empty_cache()

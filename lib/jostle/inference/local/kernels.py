@@ -8,6 +8,7 @@ import torch
 from transformers.activations import NewGELUActivation
 
 TYPICAL_ROWS = 2048
+M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3  # from malloc.h
 
 
 class PackedLinear(torch.nn.Module):
@@ -34,15 +35,18 @@ def release_freed_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def reuse_freed_memory() -> None:
+    """Otherwise glibc hands a layer's temporary arrays back to the system, and faults them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 30 * 2**20)
+        ctypes.CDLL(None).mallopt(M_TOP_PAD, 128 * 2**20)
+
+
 def use_fast_cpu_kernels(model: Any) -> None:
-    can_pack = (
-        model.dtype == torch.float32
-        and model.config.model_type in PACKABLE
-        and torch.backends.mkldnn.is_available()
-        and torch.backends.cpu.get_cpu_capability() == "AVX512"  # with AVX2 alone, MKL is the faster
-    )
-    # Once glibc has freed a block this large, it reuses its heap instead of mapping fresh pages.
-    torch.empty(30 * 2**20, dtype=torch.uint8)
+    wrapped = hasattr(model, "hf_device_map") or hasattr(model, "peft_config")
+    can_pack = model.dtype == torch.float32 and model.config.model_type in PACKABLE and not wrapped
+    on_onednn = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    reuse_freed_memory()
     embeddings = model.get_input_embeddings().weight
     # Names, not modules, so that each layer's old weights are freed before the next is packed.
     for name in [name for name, _ in model.named_modules()]:
@@ -50,5 +54,8 @@ def use_fast_cpu_kernels(model: Any) -> None:
         if isinstance(layer, NewGELUActivation):
             model.set_submodule(name, torch.nn.GELU(approximate="tanh"))
         elif can_pack and type(layer) is torch.nn.Linear and layer.weight is not embeddings:
-            model.set_submodule(name, PackedLinear(layer))
+            if on_onednn:
+                model.set_submodule(name, PackedLinear(layer))
+            else:  # with AVX2 alone MKL is the faster, and fastest with the weights stored by columns
+                layer.weight.data = layer.weight.data.T.contiguous().T
             release_freed_memory()

@@ -8,7 +8,6 @@ import torch
 
 from jostle.inference import prefixes
 from jostle.inference.backend import Answers, Ids, Request
-from jostle.inference.local.precision import float32_logits
 
 
 def batches(requests: Iterable[Request], max_tokens: int) -> Iterator[list[Request]]:
@@ -17,6 +16,11 @@ def batches(requests: Iterable[Request], max_tokens: int) -> Iterator[list[Reque
     for length, equal in itertools.groupby(ordered, key=lambda request: len(request.ids)):
         while batch := list(itertools.islice(equal, max(1, max_tokens // length))):
             yield batch
+
+
+def tensor(model: Any, values: Any) -> torch.Tensor:
+    """An input. Where the first layer is offloaded, accelerate moves it from the CPU."""
+    return torch.as_tensor(values, device="cpu" if model.device.type == "meta" else model.device)
 
 
 def read_logprobs(logits: torch.Tensor, wanted: Sequence[int]) -> dict[int, float]:
@@ -32,7 +36,7 @@ def score(model: Any, batch: list[Request]) -> tuple[Answers, int]:
     pairs = itertools.pairwise([*wanted, ()])
     rows = [context for context, after in pairs if after[: len(context)] != context]
     width = max(map(len, rows))
-    padded = torch.tensor([row + (0,) * (width - len(row)) for row in rows], device=model.device)
+    padded = tensor(model, [row + (0,) * (width - len(row)) for row in rows])
     if model.config.is_encoder_decoder:
         prompts, row_prompt = padded[:, :length].unique(dim=0, return_inverse=True)
         encoded = model.get_encoder()(input_ids=prompts).last_hidden_state
@@ -45,8 +49,7 @@ def score(model: Any, batch: list[Request]) -> tuple[Answers, int]:
         if model._supports_logits_to_keep():
             inputs["logits_to_keep"] = width - length + 1
         tokens = padded.numel()
-    with float32_logits(model):
-        logits = model(**inputs, use_cache=False).logits[:, length - width - 1 :]
+    logits = model(**inputs, use_cache=False).logits[:, length - width - 1 :]
     found: dict[Ids, dict[int, float]] = {}
     for row, row_logits in zip(rows, logits, strict=True):
         for end in range(length, len(row) + 1):

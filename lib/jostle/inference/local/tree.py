@@ -7,49 +7,79 @@ of that path as it moves from branch to branch, so memory depends on the longest
 
 import itertools
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import torch
 import transformers
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 from jostle.inference import prefixes
 from jostle.inference.backend import Ids, Request
 from jostle.inference.local import plain
-from jostle.inference.local.precision import float32_logits
 
 ATTENTION = "jostle_tree"
-MAX_SPAN = 256  # bounds the mask, and skips most of the masked half of a long causal block
+CPU_SPAN, GPU_SPAN = 128, 512  # queries at a time, which bounds the mask and skips most of what it hides
 MAX_READS = 128  # rows of logits held at once
+
+# Given a layer, queries (key head, token x its query heads, size), keys and values (key head, token, size).
+Attend = Callable[[torch.nn.Module, torch.Tensor, torch.Tensor, torch.Tensor], torch.Tensor]
+Stored = dict[torch.nn.Module, torch.Tensor]  # each layer's keys and values, stacked
 
 
 @dataclass
-class Span:
-    """Tokens that follow one another both in the packed row and on the path."""
+class Stem:
+    """A stretch of the tree with no fork in it, whose keys and values are kept for later."""
 
-    rows: slice
+    prompt: Ids  # one that passes through it
     positions: slice
-    model: Any
+    stored: Stored = field(default_factory=dict)
 
-    @cached_property
-    def mask(self) -> torch.Tensor:
-        start, stop = self.positions.start, self.positions.stop
-        blocked = torch.full(
-            (stop - start, stop), -math.inf, dtype=self.model.dtype, device=self.model.device
-        )
-        return blocked.triu_(start + 1)
+
+@dataclass
+class Branch:
+    """Tokens that follow one another both on the path and, `shift` places on, in the packed row."""
+
+    shift: int
+    start: int
+    first_read: int
+    stop: int = 0
+    stems: list[Stem] = field(default_factory=list)
+
+
+def packed_attention(
+    layer: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: None,
+    *,
+    jostle_attend: Attend,
+    scaling: float | None = None,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    """Query heads that share a key head become rows of one product, so that no key is repeated."""
+    if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
+        raise NotImplementedError("this attention has more to it than a scaled dot product")
+    _, key_heads, tokens, size = key.shape
+    rows = query[0].unflatten(0, (key_heads, -1)).transpose(1, 2).flatten(1, 2)
+    output = jostle_attend(layer, rows * (scaling or size**-0.5), key[0], value[0])
+    return output.unflatten(1, (tokens, -1)).transpose(0, 1).flatten(1, 2)[None].contiguous(), None
+
+
+transformers.AttentionInterface.register(ATTENTION, packed_attention)
 
 
 class TreeScorer:
     def __init__(self, model: Any) -> None:
         self.model = model
         self.path: Ids = ()
-        self.stored: dict[torch.nn.Module, torch.Tensor] = {}  # each layer's keys and values along the path
-        self.spans: list[Span] = []
+        self.stored: Stored = {}  # along the path
+        decoder = model.get_decoder()
+        self.last_block = (getattr(decoder, "layers", None) or getattr(decoder, "h", [torch.nn.Module()]))[-1]
 
     def next_tokens(self, wanted: prefixes.Queries) -> tuple[prefixes.NextTokens, int]:
         """Log-probabilities after each context, and the number of tokens that they took."""
@@ -63,132 +93,117 @@ class TreeScorer:
             tokens += computed
         return found, tokens
 
-    @torch.inference_mode()
-    def forward(self, contexts: list[Ids]) -> tuple[torch.Tensor, int]:
+    def forward(self, contexts: list[Ids], stems: Sequence[Stem] = ()) -> tuple[torch.Tensor, int]:
+        """The logits after each context, and the tokens computed. Fills in the contexts' `stems`."""
         tokens: list[int] = []
         positions: list[int] = []
-        reads = []
+        reads, branches = [], list[Branch]()
         path, self.path = self.path, ()  # an interrupted pass leaves nothing that can be trusted
         for context in contexts:
             start = min(prefixes.shared_length(context, path), len(context) - 1)
+            if not branches or start != branches[-1].stop:
+                branches.append(Branch(len(tokens) - start, start, len(context) - 1))
+            branches[-1].stop = len(context)
+            branches[-1].stems += [stem for stem in stems if stem.prompt == context]
             tokens += context[start:]
             positions += range(start, len(context))
             reads.append(len(tokens) - 1)
             path = context
-        self.spans = list(self.split(positions))
-        ids, position_ids, rows = (
-            torch.tensor(x, device=self.model.device) for x in (tokens, positions, reads)
-        )
-        with self.attached(rows), float32_logits(self.model):
-            output = self.model(
-                ids[None],
-                position_ids=position_ids[None],
-                logits_to_keep=rows,
-                use_cache=False,
-                jostle_tree=self,
-            )
+        logits = self.logits(tokens, positions, reads, self.along(branches))
         self.path = path
-        return output.logits[0], len(tokens)
+        return logits, len(tokens)
 
-    def split(self, positions: list[int]) -> Iterator[Span]:
-        first = 0
-        for row, (position, following) in enumerate(itertools.pairwise([*positions, -1]), start=1):
-            if following != position + 1 or row - first == MAX_SPAN:
-                yield Span(slice(first, row), slice(positions[first], position + 1), self.model)
-                first = row
+    @torch.inference_mode()
+    def logits(self, tokens: list[int], positions: list[int], reads: list[int], attend: Attend) -> Any:
+        ids, places, rows = (plain.tensor(self.model, each) for each in ([tokens], [positions], reads))
+        options = {"position_ids": places, "logits_to_keep": rows, "use_cache": False}
+        with self.attached(rows, len(tokens)):
+            return self.model(ids, **options, jostle_attend=attend).logits[0]
 
     @contextmanager
-    def attached(self, reads: torch.Tensor) -> Iterator[None]:
+    def attached(self, reads: torch.Tensor, length: int) -> Iterator[None]:
         """Our attention in every layer, and the last feed-forward block only on the rows that are read."""
-        config, hooks = self.model.config, []
-        original, config._attn_implementation = config._attn_implementation, ATTENTION
-        layers = getattr(self.model.base_model, "layers", None) or getattr(self.model.base_model, "h", [None])
-        if last := getattr(layers[-1], "mlp", None):
 
-            def spread(_: Any, __: Any, output: Any) -> Any:
-                if not isinstance(output, torch.Tensor):
-                    raise NotImplementedError("the feed-forward block returns more than its result")
-                whole = output.new_zeros(1, self.spans[-1].rows.stop, output.shape[-1])
-                return whole.index_copy_(1, reads, output)
+        def select(_: Any, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+            return inputs[0][:, reads.to(inputs[0].device)], *inputs[1:]
 
-            hooks.append(last.register_forward_pre_hook(lambda _, inputs: (inputs[0][:, reads], *inputs[1:])))
-            hooks.append(last.register_forward_hook(spread))
-        try:
+        def spread(_: Any, __: Any, output: torch.Tensor) -> torch.Tensor:
+            whole = output.new_zeros(1, length, output.shape[-1])
+            return whole.index_copy_(1, reads.to(output.device), output)
+
+        with ExitStack() as undo:
+            config = self.model.config.get_text_config()
+            undo.callback(setattr, config, "_attn_implementation", config._attn_implementation)
+            config._attn_implementation = ATTENTION
+            if last := getattr(self.last_block, "mlp", None):
+                undo.enter_context(last.register_forward_pre_hook(select))
+                undo.enter_context(last.register_forward_hook(spread))
             yield
-        finally:
-            config._attn_implementation = original
-            for hook in hooks:
-                hook.remove()
 
-    def room(self, layer: torch.nn.Module, key: torch.Tensor) -> torch.Tensor:
-        needed = max(span.positions.stop for span in self.spans)
-        stored = self.stored.get(layer)
-        if stored is None or stored.shape[3] < needed:
-            larger = key.new_empty(2, 1, key.shape[1], needed + MAX_SPAN, key.shape[3])
-            if stored is not None:
-                larger[:, :, :, : stored.shape[3]] = stored
-            stored = self.stored[layer] = larger
-        return stored
+    def along(self, branches: list[Branch]) -> Attend:
+        longest = max(branch.stop for branch in branches)
 
+        @cache
+        def stairs(span: int, group: int, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+            """Every span's causal mask is a lower right corner of this one."""
+            hidden = torch.full((span, longest), -math.inf, dtype=dtype, device=device)
+            return hidden.triu_(longest - span + 1).repeat_interleave(group, dim=0)
 
-def tree_attention(
-    layer: torch.nn.Module,
-    query: torch.Tensor,
-    key: torch.Tensor,
-    value: torch.Tensor,
-    attention_mask: None,
-    *,
-    jostle_tree: TreeScorer,
-    scaling: float | None = None,
-    **options: Any,
-) -> tuple[torch.Tensor, None]:
-    if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
-        raise NotImplementedError("this attention has more to it than a scaled dot product")
-    on_cpu = query.device.type == "cpu"
-    keys, values = jostle_tree.room(layer, key)
-    output = query.new_empty(1, query.shape[2], query.shape[1], query.shape[3])
-    for span in jostle_tree.spans:
-        keys[:, :, span.positions], values[:, :, span.positions] = (
-            key[:, :, span.rows],
-            value[:, :, span.rows],
-        )
-        k, v = keys[:, :, : span.positions.stop], values[:, :, : span.positions.stop]
-        if not on_cpu:  # a GPU's fast kernels take a mask or grouped heads, but not both
-            k, v = (each.repeat_interleave(query.shape[1] // key.shape[1], dim=1) for each in (k, v))
-        output[:, span.rows] = scaled_dot_product_attention(
-            query[:, :, span.rows], k, v, span.mask, scale=scaling, enable_gqa=on_cpu
-        ).transpose(1, 2)
-    return output, None
+        def attend(layer: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
+            span, group = CPU_SPAN if query.is_cpu else GPU_SPAN, query.shape[1] // key.shape[1]
+            path, output = self.room(layer, key, longest), torch.zeros_like(query)
+            is_last = layer in self.last_block.modules()
+            for branch in branches:
+                shift, begin, end = branch.shift, branch.start, branch.stop
+                path[0, :, begin:end] = key[:, begin + shift : end + shift]
+                path[1, :, begin:end] = value[:, begin + shift : end + shift]
+                for start in range(branch.first_read if is_last else begin, end, span):
+                    stop = min(start + span, end)
+                    rows = slice((start + shift) * group, (stop + shift) * group)
+                    mask = stairs(span, group, query.dtype, query.device)[(start - stop) * group :, -stop:]
+                    mask = mask if query.is_cpu else mask.clone()  # CUDA's kernel needs it aligned
+                    output[:, rows] = scaled_dot_product_attention(
+                        query[None, :, rows], path[:1, :, :stop], path[1:, :, :stop], mask, scale=1
+                    )[0]
+                for stem in branch.stems:
+                    stem.stored[layer] = path[:, :, stem.positions].clone()
+            return output
+
+        return attend
+
+    def room(self, layer: torch.nn.Module, key: torch.Tensor, needed: int) -> torch.Tensor:
+        stored = self.stored.setdefault(layer, key.new_empty(2, key.shape[0], 0, key.shape[2]))
+        if stored.shape[2] < needed:
+            self.stored[layer] = pad(stored, (0, 0, 0, needed + 256 - stored.shape[2]))
+        return self.stored[layer]
 
 
-transformers.AttentionInterface.register(ATTENTION, tree_attention)
-
-
-def exact_length(model: Any) -> float:
+def exact_length(tree: TreeScorer) -> float:
     """The longest sequence for which the fast path gives this model's own scores; 0 if there is none."""
-    config = model.config.get_text_config()
+    config = tree.model.config.get_text_config()
     kinds = set(getattr(config, "layer_types", None) or ["full_attention"])
     rope = str(getattr(config, "rope_parameters", ""))
     if (
-        not model._supports_attention_backend
+        not tree.model._supports_attention_backend
         or kinds - {"full_attention", "sliding_attention"}
         or "longrope" in rope  # its frequencies follow the longest sequence in the batch
-        or not passes_trial(model)
+        or not passes_trial(tree)
     ):
         return 0
     windowed = "sliding_attention" in kinds or not getattr(config, "layer_types", None)
     return (windowed and getattr(config, "sliding_window", None)) or math.inf
 
 
-def passes_trial(model: Any) -> bool:
+def passes_trial(tree: TreeScorer) -> bool:
     """Whether a small tree comes out as the plain path has it. A recurrent layer would mix its branches."""
     branches = [(5, 6, 7, 8), (5, 6, 9, 7), (5, 9, 8, 6)]
     requests = [Request("", ids, continuation_ids=((5,), (6,), (7,))) for ids in branches]
-    expected, _ = plain.score(model, requests)
+    expected, _ = plain.score(tree.model, requests)
     try:
-        found, _ = TreeScorer(model).next_tokens(prefixes.queries(requests))
+        found, _ = tree.next_tokens(prefixes.queries(requests))
     except Exception:  # an architecture can fail to fit in any number of ways
         return False
+    tree.path = ()
     ours = torch.tensor([prefixes.scored(request, found).logprobs for request in requests])
     theirs = torch.tensor([expected[request.key].logprobs for request in requests])
-    return torch.allclose(ours, theirs, rtol=0, atol=2e-4 if model.dtype == torch.float32 else 0.25)
+    return torch.allclose(ours, theirs, rtol=0, atol=2e-4 if tree.model.dtype == torch.float32 else 0.25)

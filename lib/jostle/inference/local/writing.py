@@ -1,13 +1,16 @@
-"""Generate mode on transformers: batched, with a random stream of its own for every request."""
+"""Generate mode on transformers: a random stream of its own for every request, and the plain path."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import Any
 
 import torch
 import transformers
+from transformers.modeling_outputs import BaseModelOutput
 
 from jostle.core.types import Answer
-from jostle.inference.backend import Answers, Request, Sampling
+from jostle.inference.backend import Answers, Ids, Request
+from jostle.inference.local.plain import tensor
 
 MAX_BATCH = 32
 
@@ -27,27 +30,32 @@ def forget_sampling_defaults(model: Any, tokenizer: Any) -> None:
 class SeededDraw(transformers.LogitsProcessor):
     """Adds Gumbel noise, after which the largest score is a draw from softmax(scores / temperature)."""
 
-    def __init__(self, settings: list[Sampling]) -> None:
-        self.rows = [(s.temperature, torch.Generator().manual_seed(s.seed)) for s in settings]
+    def __init__(self, batch: list[Request]) -> None:
+        self.settings = [request.sampling for request in batch if request.sampling]
+        self.stream = cache(lambda row, device: torch.Generator(device).manual_seed(self.settings[row].seed))
 
     def __call__(self, _: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        for row, (temperature, generator) in zip(scores, self.rows, strict=True):
-            if temperature:
-                noise = -torch.empty(len(row)).exponential_(generator=generator).log()
-                row += temperature * noise.to(row.device)
+        return self.add_noise(scores, range(len(scores)))
+
+    def add_noise(self, scores: torch.Tensor, rows: Iterable[int]) -> torch.Tensor:
+        for row, logits in zip(rows, scores, strict=True):
+            if temperature := self.settings[row].temperature:
+                noise = torch.empty_like(logits).exponential_(generator=self.stream(row, logits.device))
+                logits -= temperature * noise.log()
         return scores
+
+
+def reply_limit(request: Request) -> int:
+    return request.sampling.max_tokens if request.sampling else 0
 
 
 def batches(requests: Iterable[Request], max_tokens: int) -> Iterator[list[Request]]:
     """Prompts of similar length, with the same limit on the reply."""
-
-    def limit(request: Request) -> int:
-        return request.sampling.max_tokens if request.sampling else 0
-
     batch: list[Request] = []
-    for request in sorted(requests, key=lambda request: (limit(request), len(request.ids), request.key)):
-        full = len(batch) == MAX_BATCH or (len(batch) + 1) * (len(request.ids) + limit(request)) > max_tokens
-        if batch and (full or limit(request) != limit(batch[0])):
+    for request in sorted(requests, key=lambda r: (reply_limit(r), len(r.ids), r.ids, r.key)):
+        limit = reply_limit(request)
+        full = len(batch) == MAX_BATCH or (len(batch) + 1) * (len(request.ids) + limit) > max_tokens
+        if batch and (full or limit != reply_limit(batch[0])):
             yield batch
             batch = []
         batch.append(request)
@@ -56,28 +64,36 @@ def batches(requests: Iterable[Request], max_tokens: int) -> Iterator[list[Reque
 
 
 @torch.inference_mode()
-def write(model: Any, tokenizer: Any, batch: list[Request]) -> tuple[Answers, int]:
-    """The replies, and the number of tokens that they took."""
-    settings = [request.sampling for request in batch if request.sampling]
-    seq2seq = model.config.is_encoder_decoder
+def write(model: Any, tokenizer: Any, requests: list[Request], room: int) -> Iterator[tuple[Answers, int]]:
+    """Batches of replies that fit in `room` tokens, and the number of tokens that each took."""
+    seq2seq, encoded_lengths = model.config.is_encoder_decoder, []
 
     def padded(rows: list[torch.Tensor]) -> torch.Tensor:
-        side = "right" if seq2seq else "left"
-        return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_side=side).to(model.device)
+        return torch.nn.utils.rnn.pad_sequence(rows, True, padding_side="right" if seq2seq else "left")
 
-    prompts = [torch.tensor(request.ids) for request in batch]
-    ids = padded(prompts)
-    written = model.generate(
-        input_ids=ids,
-        attention_mask=padded([torch.ones_like(prompt) for prompt in prompts]),
-        do_sample=False,
-        max_new_tokens=settings[0].max_tokens,
-        logits_processor=[SeededDraw(settings)],
-    )[:, 1 if seq2seq else ids.shape[1] :]
-    ends = model.generation_config.eos_token_id or []
-    answers = {}
-    for request, tokens in zip(batch, written.tolist(), strict=True):
+    @lru_cache(maxsize=1)  # equal prompts are neighbours
+    def encode(ids: Ids) -> torch.Tensor:
+        encoded_lengths.append(len(ids))
+        return model.get_encoder()(input_ids=tensor(model, [ids])).last_hidden_state[0]
+
+    for batch in batches(requests, room):
+        prompts = [tensor(model, request.ids) for request in batch]
+        inputs = {"input_ids": padded(prompts), "attention_mask": padded([*map(torch.ones_like, prompts)])}
+        if seq2seq:
+            inputs["encoder_outputs"] = BaseModelOutput(padded([encode(request.ids) for request in batch]))
+        settings = {"do_sample": False, "max_new_tokens": reply_limit(batch[0])}
+        written = model.generate(**inputs, **settings, logits_processor=[SeededDraw(batch)])
+        written = written[:, 1 if seq2seq else len(batch[-1].ids) :]
+        read = sum(encoded_lengths) if seq2seq else inputs["input_ids"].numel()
+        encoded_lengths.clear()
+        yield answers(model, tokenizer, batch, written.tolist()), read + written[:, 1:].numel()
+
+
+def answers(model: Any, tokenizer: Any, batch: list[Request], written: list[list[int]]) -> Answers:
+    ends, found = model.generation_config.eos_token_id or [], {}
+    for request, tokens in zip(batch, written, strict=True):
         end = next((i for i, token in enumerate(tokens) if token in ends), None)
-        # Special tokens stay in: some models mark their thinking with them.
-        answers[request.key] = Answer(reply=tokenizer.decode(tokens[:end]), cut_off=end is None)
-    return answers, ids.numel() + written.numel()
+        read, used = len(request.ids), len(tokens) if end is None else end + 1
+        reply = tokenizer.decode(tokens[:end])  # with special tokens: some models mark thinking with them
+        found[request.key] = Answer(reply=reply, cut_off=end is None, input_tokens=read, output_tokens=used)
+    return found
