@@ -138,3 +138,9 @@ def test_items_prints_json_lines_and_takes_the_column_flags(tmp_path):
     item = {"id": "007", "text": "Why?", "choices": ["None", "NA"], "gold": "NA", "group": None}
     assert json.loads(result.stdout) == item
     assert "index_base" in str(CliRunner().invoke(app, ["items", str(path), "--index-base", "2"]).exception)
+
+
+def test_a_prompt_keeps_the_whitespace_around_it():
+    names = {"model": "m", "dataset": "d", "item_id": "1", "prediction": "x", "gold": "x"}
+    table = pd.DataFrame({"config": ["a", "b"], "prompt": ["Why?", "Why?\n"]}).assign(**names)
+    assert list(load_texts(table).prompt) == ["Why?", "Why?\n"]

@@ -26,6 +26,11 @@ def _name(field: Any) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def _prompt(field: Any) -> str | None:
+    """With the whitespace around it, which may be all that two prompts differ in."""
+    return field if isinstance(field, str) and _text(field) else _text(field)
+
+
 def _text(field: Any) -> str | None:
     return as_text(field) or None
 
@@ -46,7 +51,7 @@ _BY_TYPE = {pa.string(): _text, pa.int32(): as_integer, pa.float64(): as_number,
 CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **{field.name: _BY_TYPE.get(field.type, _numbers) for field in SCHEMA},
     **dict.fromkeys(NAMES, _name),
-    **{"status": as_status, "correct": as_truth, "text": _text, "prompt": _text, "choices": _options},
+    **{"status": as_status, "correct": as_truth, "text": _text, "prompt": _prompt, "choices": _options},
 }
 
 
