@@ -75,12 +75,13 @@ class Plan:
 
 def tokens_needed(part: Part, requests: Collection[Request]) -> int:
     """Prompt tokens, with whatever the backend can share counted once."""
-    shares = not part.model.renderer.encoder_decoder
-    if shares and part.study.mode == "score":
+    if part.model.renderer.encoder_decoder:
+        return sum(map(len, {request.ids for request in requests}))
+    if part.study.mode == "score":
         return prefixes.tree_size(prefixes.queries(requests))
-    if shares and part.model.spec.backend == "vllm":
-        return prefixes.tree_size(request.ids for request in requests)
-    return sum(len(request.ids) for request in requests)
+    if part.model.spec.url:
+        return sum(len(request.ids) for request in requests)
+    return prefixes.tree_size(request.ids for request in requests)
 
 
 def check_lengths(part: Part, cells: list[Cell]) -> set[str]:
