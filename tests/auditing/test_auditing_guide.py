@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 import typer
 
-from console import replay
+import jostle
+from console import command, replay, steps
 from jostle.cli import app
 from jostle.sampling.columns import Columns
+from real_models import ENCODER_DECODER
 
 DOCS = Path(__file__).parents[2] / "docs"
 GUIDE = (DOCS / "auditing.md").read_text("utf-8")
@@ -32,6 +34,17 @@ def in_a_clone(tmp_path, monkeypatch):
 def test_the_commands_print_what_the_guide_shows(title):
     for block in blocks("console", SECTIONS[title]):
         replay(block)
+
+
+@pytest.mark.parametrize(
+    "block", blocks("console", SECTIONS["Your own prompt"]), ids=["json", "retrieval", "judge"]
+)
+def test_a_worked_example_reaches_its_change_on_a_smaller_model(block):
+    ((words, shown, _),) = steps(block)
+    words[words.index("--model") + 1] = ENCODER_DECODER
+    done = command(*words[1:], "--n", 2, "--max-tokens", 3, "--no-report")
+    assert done.returncode == 0, done.stderr
+    assert shown[-1].split()[0] in set(jostle.load_predictions(words[-1]).config)
 
 
 def test_the_python_example_writes_a_report():
