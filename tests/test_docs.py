@@ -53,6 +53,9 @@ def in_a_clone(tmp_path, monkeypatch):
 def test_the_commands_print_and_exit_as_shown(page, in_a_clone):
     for block in blocks("console", page):
         replay(block)
+    for block in blocks("pycon", page):  # it may read what the commands wrote
+        example = doctest.DocTestParser().get_doctest(block, {}, page.name, None, None)
+        assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example).failed
 
 
 @pytest.mark.parametrize(

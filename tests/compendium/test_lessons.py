@@ -1,22 +1,26 @@
 """Every check accepts its solution and explains a mistake, and every lesson runs, done or undone."""
 
+import ast
 import importlib
 import random
 import re
+from collections import Counter
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from nbclient import NotebookClient
 
-from jostle.notebooks.headless import defaults
+from jostle import readers
+from jostle.notebooks.headless import execute
+from notebook_cells import opened
 from notebooks.lessons.checks import CHECKS, judge
 from real_models import ENCODER_DECODER
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/lessons/*.ipynb"))
+PAGES = [*LESSONS, *sorted(ROOT.glob("notebooks/0[0-49]*.ipynb"))]
 CHECK = re.compile(r'^\w+ = check\("(\w+)"', re.M)
 
 
@@ -68,6 +72,8 @@ MISTAKES = {
     "items_for": (lambda width, share: round(1.96**2 * share * (1 - share) / width**2), "Round up"),
     "hurried": (lambda text, rng: " ".join(w for w in text.split() if rng.random() > 0.2), "meaning changes"),
     "statement": (but("statement", {"result": "Consistency is 80%."}), "give the interval"),
+    "template": ("Which team gets this ticket? {{ text }}", "cannot know that account"),
+    "limits": ({"max_broken": 5, "min_consistency": 80}, "write 0.05"),
 }
 
 
@@ -106,6 +112,13 @@ def test_nonsense_is_refused_without_stopping_the_lesson(name, nonsense):
         ("hurried", lambda text, rng: f"not 4821 35 {rng.random()}", False),
         ("statement", but("statement", {"result": "consistency 0.72 [0.55, 0.84]"}), True),
         ("statement", but("statement", {"result": "The model is robust to typos"}), False),
+        ("template", "{{text}} Is this Account, Billing, Repair or Shipping?", True),
+        ("template", "{{ text }} {{ options }} {{ label }}", False),
+        ("template", "{{ ticket }} {{ options }}", False),
+        ("template", "{ text } { options }", False),
+        ("template", "{{ text } {{ options }}", False),
+        ("limits", {"max_broken": 0, "min_consistency": 1}, True),
+        ("limits", {"max_broken": 1, "min_consistency": 0.5}, False),
     ],
 )
 def test_other_answers_are_judged_on_their_merits(name, answer, right):
@@ -116,21 +129,55 @@ def test_a_perturbation_must_be_repeatable():
     assert "Draw from rng" in judge("hurried", lambda text, rng: text + "!" * random.randrange(9))[1]
 
 
-def said(cells):
-    return [
-        out.data["text/markdown"]
-        for cell in cells
-        for out in cell.get("outputs", [])
-        if "text/markdown" in out.get("data", {})
-    ]
+def test_a_small_number_is_held_to_its_own_size():
+    answers = {2 / 256: True, 0.0078: True, 0.008: True, 0.009: False, 0.0065: False}
+    assert {answer: judge("mcnemar_p", answer)[0] for answer in answers} == answers
+    assert judge("pdr", 0.112)[0]  # 1 - 0.533 / 0.6, rounded on the way
+
+
+def test_a_hint_shows_numbers_as_a_student_writes_them():
+    assert "returns (1, 3)." in judge("count_flips", MISTAKES["count_flips"][0])[1]
+    assert "returns (0.0, 0.6)." in judge("ins_and_wtd", MISTAKES["ins_and_wtd"][0])[1]
+
+
+@pytest.mark.parametrize(
+    "path", [*LESSONS, *ROOT.glob("notebooks/0[0-49]*.ipynb")], ids=lambda path: path.stem
+)
+def test_a_page_reads_well_in_jupyterlab(path):
+    assert not re.search(r"np\.(int|float|str_|True_|False_)\d*\(", path.read_text())
+    # JupyterLab and GitHub make different anchors of one heading, so a link with one is dead in the other.
+    assert not re.search(r"\]\((?!http)[^)]*#", path.read_text())
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_name_keeps_its_meaning_through_a_lesson(path):
+    """Students run cells again and out of order, so no cell may take over a name that another one set."""
+    cells = [ast.parse(cell.source) for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    set_in, read = Counter(), set()
+    for cell in cells:
+        assigned = (target for line in cell.body if isinstance(line, ast.Assign) for target in line.targets)
+        names = {node.id for target in assigned for node in ast.walk(target) if isinstance(node, ast.Name)}
+        set_in.update(names | {line.name for line in cell.body if isinstance(line, ast.FunctionDef)})
+        read |= {n.id for n in ast.walk(cell) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    assert {name for name in read if set_in[name] > 1} <= {"ax"}
+
+
+def test_lesson_3_describes_its_table():
+    cells = nbformat.read(LESSONS[2], 4).cells
+    (table,) = (cell.outputs[-1].data["text/plain"] for cell in cells if "by_trials =" in cell.source)
+    ins, floor, _, wtd = np.loadtxt(table.splitlines()[2:], usecols=range(1, 5), unpack=True)
+    assert "INS ends where it began, while its floor falls" in cells[-1].source
+    assert ins[0] == floor[0] == pytest.approx(ins[-1], abs=0.005)
+    assert (np.diff(floor) < 0).all()
+    assert (np.diff(wtd) < 0).all()
 
 
 def smaller(path, folder):
     """Parameters under which a lesson that runs a model takes seconds."""
     if path.name[0] == "6":
-        tickets = pd.read_csv(ROOT / "docs/examples/tickets.csv").groupby("label").head(2)
-        tickets.to_csv(folder / "tickets.csv", index=False)
-        return {"model": ENCODER_DECODER, "data": str(folder / "tickets.csv"), "out": str(folder / "run")}
+        tickets = pd.read_csv(ROOT / "docs/examples/tickets.csv").groupby("label").head(1)
+        tickets.to_csv(data := folder / "tickets.csv", index=False)
+        return {"model": ENCODER_DECODER, "data": str(data), "n_compared": 2, "out": str(folder / "run")}
     return {"n_items": 4} if path.name[0] == "1" else {}
 
 
@@ -140,28 +187,33 @@ def test_a_lesson_runs_with_the_exercises_undone_and_then_solved(path, tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", [LESSONS[0], LESSONS[5]], ids=lambda path: path.stem)
-def test_a_lesson_with_a_model_runs_at_its_full_size(path):
-    run_undone_and_solved(path, {})
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_runs_in_a_kernel_at_its_full_size(path, tmp_path):
+    parameters = {"out": str(tmp_path)} if path.name[0] == "6" else {}
+    assert "The result is **" in str(execute(path, parameters).cells)
+    run_undone_and_solved(path, parameters)
 
 
 def run_undone_and_solved(path, parameters):
-    assert set(parameters) <= set(defaults(path))
-    undone, solved = nbformat.read(path, 4), nbformat.read(path, 4)
-    for cell in [*tagged(undone, "parameters"), *tagged(solved, "parameters")]:
-        cell.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
-    assert "**Aims.**" in undone.cells[0].source
-    assert tagged(undone, "prediction")
-    assert len(tagged(undone, "exercise")) >= 3
-    for cell in tagged(solved, "exercise"):
-        found = CHECK.search(cell.source)
-        cell.source = f"from {solutions_of(path)} import {found[1]}\n{cell.source[found.start() :]}"
-    for cell in solved.cells:
-        cell.id += "-solved"
-    both = nbformat.v4.new_notebook(cells=[*undone.cells, *solved.cells])
-    # In the lesson's own folder, as JupyterLab starts it.
-    NotebookClient(both, kernel_name="python3", resources={"metadata": {"path": path.parent}}).execute()
-    exercises = said(tagged(both, "exercise"))
-    half = len(tagged(undone, "exercise"))
-    assert [message.split("**")[1] for message in exercises] == ["Not done yet."] * half + ["Right."] * half
-    assert sum("The result is **" in message for message in said(both.cells)) == 2
+    with opened(path, parameters) as page:
+        assert "**Aims.**" in page.notebook.cells[0].source
+        assert tagged(page.notebook, "guess")
+        exercises = tagged(page.notebook, "exercise")
+        assert len(exercises) >= 3
+        undone = page.run_all()
+        assert sum(text.startswith("**Not done yet.**") for text in undone) == len(exercises)
+        assert sum("The result is **" in text for text in undone) == 1
+        solved = []
+        for cell in page.code:
+            if cell in exercises:
+                found = CHECK.search(cell.source)
+                page.names[found[1]] = SOLUTIONS[found[1]]
+                solved += page.run(cell.source[found.start() :])
+            elif "_solved" in cell.source:  # the rest would only do the same again
+                solved += page.run(cell.source)
+        assert sum(text.startswith("**Right.**") for text in solved) == len(exercises)
+        if path.name[0] == "6":
+            assert solved[-1].startswith("The gate **")
+            sent = readers.load_texts(page.names["new_run"]).query("config == 'original'")["prompt"]
+            assert sent.str.contains("What is this support ticket about?\n- account", regex=False).all()
+            assert page.names["gate"].set_index("check")["threshold"]["consistency"] == 0.75

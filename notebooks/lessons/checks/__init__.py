@@ -37,10 +37,10 @@ def check(name: str, answer: object) -> bool:
 
 
 def reveal(guess: object, value: float, spec: str = ".0%") -> None:
-    """Set the reader's prediction beside the result."""
+    """Set the reader's guess beside the result."""
     if isinstance(guess, int | float):
         share = guess / 100 if spec.endswith("%") and guess > 1 else guess
-        say(f"You predicted {share:{spec}}. The result is **{value:{spec}}**.")
+        say(f"You guessed {share:{spec}}. The result is **{value:{spec}}**.")
     else:
         say(
             f"The result is **{value:{spec}}**. Next time, write a number down first: "

@@ -18,9 +18,10 @@ class Hint(Exception):
 
 
 def close(answer: Any, right: Any) -> bool:
-    """Loose enough for a number worked out by hand to three places."""
+    """Loose enough for a number worked out by hand to three places, but never by more than 3% of it."""
+    slack = np.clip(0.03 * np.abs(right), 1e-9, 1.5e-3)
     try:
-        return np.shape(answer) == np.shape(right) and bool(np.allclose(answer, right, rtol=0, atol=1.5e-3))
+        return np.shape(answer) == np.shape(right) and bool(np.allclose(answer, right, rtol=0, atol=slack))
     except (TypeError, ValueError):
         return False
 
@@ -44,7 +45,15 @@ def expect_call(
     numeric = [isinstance(a, list) and np.asarray(a).dtype.kind in "if" for a in arguments]
     answer = function(*(np.array(a) if n else copy.copy(a) for a, n in zip(arguments, numeric, strict=True)))
     given = ", ".join(map(repr, arguments))
-    expect(answer, right, hint, mistakes, f"Given {given}, your function returns {answer}. ")
+    expect(answer, right, hint, mistakes, f"Given {given}, your function returns {plain(answer)}. ")
+
+
+def plain(value: Any) -> Any:
+    """As a student would write it: `(3, 0.12)`, not `(np.int64(3), np.float64(0.12000000000000002))`."""
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    if type(value) in (tuple, list):
+        return type(value)(map(plain, value))
+    return round(value, 6) + 0.0 if isinstance(value, float) else value
 
 
 def expect_choices(answers: Mapping[str, Any], key: Mapping[str, tuple[Any, str]]) -> None:

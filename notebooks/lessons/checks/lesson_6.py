@@ -7,8 +7,10 @@ import numpy as np
 
 from jostle import JostleError
 from jostle.perturbation.design import PLAIN, expand
+from jostle.perturbation.template import load_templates
 from notebooks.lessons.checks.expect import Hint, Undone, expect_call
 
+TEAMS = ("account", "billing", "repair", "shipping")
 TICKETS = [
     "Hello, I did not get order 4821. Where is it? I paid 35 dollars, and I am still waiting.",
     "My screen is cracked, and the Lenovo does not start. Can you fix it? Thanks, Maria.",
@@ -90,3 +92,29 @@ def statement(parts: Any) -> str:
     if isinstance(parts["not tested"], str) or len(parts["not tested"]) < 3:
         raise Hint("Under 'not tested', give a list of three or more things that real users could do.")
     return "It has every part. Whether it is true is for your reader, and the rubric, to judge."
+
+
+def template(text: Any) -> str:
+    if not isinstance(text, str) or "{{" not in text:
+        raise Hint("Give a string with {{ text }} in it. An f-string would swallow one pair of the braces.")
+    try:
+        placeholders = set(load_templates(text)[0].placeholders)
+    except JostleError as error:
+        raise Hint(f"jostle cannot read that template: {error}.") from None
+    if "label" in placeholders:
+        raise Hint("{{ label }} is the right answer, which the help desk will not have.")
+    if placeholders - {"options"} != {"text"}:
+        raise Hint("Put {{ text }} where the ticket goes. The only other placeholder is {{ options }}.")
+    if "options" not in placeholders and (unnamed := [team for team in TEAMS if team not in text.lower()]):
+        raise Hint(f"The model cannot know that {unnamed[0]} is a team. Name every team.")
+    return "It can be sent. Whether it is better is for the audit to say."
+
+
+def limits(shares: Any) -> str:
+    if any(shares.get(name) is None for name in ("max_broken", "min_consistency")):
+        raise Undone
+    if len(shares) > 2 or not all(0 <= share <= 1 for share in shares.values()):
+        raise Hint("Give just these two, each a share from 0 to 1: write 0.05 for 5%.")
+    if shares["max_broken"] == 1 or shares["min_consistency"] == 0:
+        raise Hint("No template could fail such a limit. What would the help desk refuse?")
+    return "Work out how many tickets each limit allows, and do not move it once you have seen the result."

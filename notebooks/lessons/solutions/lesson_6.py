@@ -31,3 +31,9 @@ statement = {
     "Light typos alone send 6 rightly routed tickets astray.",
     "not tested": ["other languages", "tickets with two problems", "long threads", "sampled answers"],
 }
+
+# The question comes last, and the teams are a list.
+template = "Ticket: {{ text }}\n\nWhat is this support ticket about?\n{{ options }}"
+
+# Of 16 tickets, one may break, and 12 must keep their team.
+limits = {"max_broken": 0.1, "min_consistency": 0.75}
