@@ -53,7 +53,7 @@ lint: | $(DEV) ## ruff on all code and notebooks; mypy and the layers on the sou
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
-	$(VENV)/bin/lint-imports --no-cache
+	$(VENV)/bin/lint-imports --no-cache --no-logo
 
 test: lint ## lint, types and tests, with a real model run through papermill
 	OMP_NUM_THREADS=1 $(PY) -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
@@ -78,8 +78,8 @@ $(GPU): $(BASE)
 	$(PY) -m pip install --quiet --no-compile --editable '.[local,vllm,ray]'
 	@touch $@
 
-$(DEV) $(LAB) $(VENV)/browser.ready $(VENV)/ray.ready: $(VENV)/%.ready: $(LOCAL)
-	$(PY) $(INSTALL) --editable '.[$*]'
-	@touch $@
+$(DEV) $(LAB) $(VENV)/browser.ready $(VENV)/ray.ready: $(VENV)/%.ready: $(BASE)
+	$(PY) $(INSTALL) --editable '.[local,$*]'
+	@touch $(LOCAL) $@
 
 include make/*.mk

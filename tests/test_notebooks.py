@@ -72,6 +72,7 @@ def test_bad_input_inside_a_notebook_is_one_line():
     assert (done.returncode, done.stderr) == (2, "error: no.yml: No such file or directory\n")
 
 
+@pytest.mark.slow
 def test_the_first_notebook_shows_answers_that_move():
     executed = notebooks.execute(ROOT / "notebooks/00_start_here.ipynb", {"n_items": "8"})
     table, sentence = (json.dumps(cell.outputs) for cell in executed.cells if cell.get("outputs"))

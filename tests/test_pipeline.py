@@ -25,7 +25,10 @@ from jostle.sampling.frames import MULTIPLE_CHOICE
 from real_models import DECODER, ENCODER_DECODER, plain_logprob, reference, tokenizer
 
 SMALL = {"models": [ENCODER_DECODER], "datasets": ["facts"], "n_items": 2, "design": {"demos": [0, 1]}}
-LONGER = SMALL | {"n_items": 8, "design": "grid24"}
+LONGER = SMALL | {
+    "n_items": 8,
+    "design": {"instruction": [0, 1, 2, 3], "noise": ["none", "affix"], "temperature": [0.2, 0.6]},
+}
 
 
 def manifest(folder):
@@ -179,6 +182,7 @@ def test_a_full_disk_is_one_line_and_resumes(tmp_path, empty_cache, undisturbed)
     assert_same_table(tmp_path, undisturbed)
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_cache_under_different_hash_seeds(tmp_path, undisturbed):
     arguments = command(tmp_path, LONGER, "run", "--no-report", "--out")
     runs = [

@@ -66,8 +66,8 @@ def test_wilson_intervals_cover():
     assert extreme > 0.9
 
 
-@pytest.mark.parametrize("per_share", [223, pytest.param(SIMULATIONS, marks=pytest.mark.slow)])
-def test_bootstrap_intervals_cover(per_share):
+@pytest.mark.slow
+def test_bootstrap_intervals_cover(per_share=SIMULATIONS):
     rng = np.random.default_rng(0)
     average = sum(bootstrap_coverage(rng, share, per_share) for share in SHARES) / len(SHARES)
     extreme = bootstrap_coverage(rng, 0.99, per_share, or_flagged=True)

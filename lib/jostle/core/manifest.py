@@ -35,11 +35,17 @@ class Required(BaseModel):
     datasets: dict[str, dict[str, Any]]
 
 
+def nothing_planned() -> Manifest:
+    return {"planned": [], "parts": {}, "models": {}, "datasets": {}}
+
+
 def read_manifest(folder: Path) -> Manifest:
     """The manifest in today's format, whichever release wrote it."""
     path = Path(folder) / "manifest.json"
     try:
         manifest = json.loads(path.read_bytes())
+        if manifest == {"format_version": 1} and (path.parent / "predictions").is_dir():
+            return manifest | nothing_planned()  # a folder that someone put together: it can be read, only
         if (version := manifest["format_version"]) <= FORMAT_VERSION:
             Required.model_validate(manifest := _from_format_1(manifest) if version == 1 else manifest)
             return manifest
@@ -78,16 +84,10 @@ def editing_manifest(folder: Path) -> Iterator[Manifest]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
-            empty: Manifest = {
-                "format_version": None,
-                "planned": [],
-                "parts": {},
-                "models": {},
-                "datasets": {},
-            }
-            manifest = (read_manifest(folder) if path.exists() else empty) | {
-                "format_version": FORMAT_VERSION
-            }
+            manifest = read_manifest(folder) if path.exists() else nothing_planned()
+            if path.exists() and not manifest["planned"]:
+                raise JostleError(f"{path} is not a jostle run's manifest (it plans nothing)")
+            manifest = {"format_version": None} | manifest | {"format_version": FORMAT_VERSION}
             yield manifest
             with replacing(path) as temporary:
                 temporary.write_text(json.dumps(manifest, indent=1, default=str) + "\n", "utf-8")

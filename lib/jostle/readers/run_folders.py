@@ -26,14 +26,19 @@ def read_parquet(paths: list[Path], columns: list[str] | None = None) -> pd.Data
     tables = []
     for path in paths:
         with reading(path, "Parquet"):
-            tables.append(pd.read_parquet(path, columns=columns))
+            present = columns and [name for name in columns if name in pq.read_schema(path).names]
+            tables.append(pd.read_parquet(path, columns=present))
     return pd.concat(tables, ignore_index=True)
+
+
+def planned_files(folder: Path, kind: str) -> set[Path]:
+    keys = read_manifest(folder)["planned"] if (folder / "manifest.json").exists() else []
+    return {part_files(folder, *key)[kind] for key in keys}
 
 
 def read_run_folder(folder: Path, columns: list[str] | None = None) -> pd.DataFrame:
     paths = sorted(folder.glob("predictions/[!.]*.parquet"))
-    if (folder / "manifest.json").exists():
-        planned = {part_files(folder, *key)["predictions"] for key in read_manifest(folder)["planned"]}
+    if planned := planned_files(folder, "predictions"):
         if strays := [path for path in paths if not is_ours(path) and path not in planned]:
             log.warning(f"{strays[0]} is not from a run, and is not read")
         paths = [path for path in paths if path not in strays]
@@ -47,7 +52,12 @@ def read_run_texts(folder: Path) -> pd.DataFrame:
     table = read_run_folder(folder, [*NAMES, "is_baseline"]).drop_duplicates()
     files = [part_files(folder, *key) for key in table[PAIR].drop_duplicates().to_numpy()]
     for kind, key in {"items": ["dataset", "item_id"], "prompts": NAMES}.items():
-        if paths := sorted({own[kind] for own in files if own[kind].exists()}):
+        ours = (
+            {own[kind] for own in files}
+            if planned_files(folder, kind)
+            else folder.glob(f"{kind}/[!.]*.parquet")
+        )
+        if paths := sorted(filter(Path.exists, ours)):
             table = table.merge(read_parquet(paths).drop_duplicates(key), "left", key)
     return table
 
