@@ -20,7 +20,7 @@ cp "$checkout/docs/examples/tickets.csv" .
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
 pip_install() { env/bin/pip install --quiet --no-compile "$@"; }
-jostle() { env/bin/jostle "$@"; }  # not on PATH, so the report has to find its own kernel
+jostle() { env/bin/jostle "$@"; }
 
 # expect STATUS TEXT COMMAND...
 expect() {
