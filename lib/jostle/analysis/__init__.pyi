@@ -3,6 +3,7 @@ from .comparison import common_failures, compare_models, item_groups, score_matr
 from .contexts import context_shifts, exact_instability
 from .factors import anova, factor_effects, repeated_anova
 from .flips import flip_table
+from .margins import item_margins, margin_law, margin_law_errors
 from .per_item import consistency_curve, item_stability, score_std_distribution
 from .pivot import Grid, grids
 from .regression import consistency_regression, difficulty_simulation, simulate_points, variance_shares
@@ -20,9 +21,9 @@ __all__ = [
     "Grid", "above_chance", "anova", "balanced_grid", "bootstrap", "cautions", "cluster_items",
     "cluster_weights", "common_failures", "compare_models", "consistency_curve", "consistency_regression",
     "context_shifts", "difficulty_simulation", "exact_instability", "factor_effects", "flip_table", "grids",
-    "group_weights", "grown_benchmarks", "instability", "item_groups", "item_stability",
-    "items_for_precision", "items_needed", "margin_auroc", "mean_interval", "model_overlap", "prepare",
-    "random_rankings", "repeated_anova", "reweighted", "score_matrix", "score_std_distribution",
-    "semantic_bins", "semantic_regression", "similarity_test", "simulate_points", "slope_checks",
-    "summarise", "variance_shares", "votes", "wilson",
+    "group_weights", "grown_benchmarks", "instability", "item_groups", "item_margins", "item_stability",
+    "items_for_precision", "items_needed", "margin_auroc", "margin_law", "margin_law_errors",
+    "mean_interval", "model_overlap", "prepare", "random_rankings", "repeated_anova", "reweighted",
+    "score_matrix", "score_std_distribution", "semantic_bins", "semantic_regression", "similarity_test",
+    "simulate_points", "slope_checks", "summarise", "variance_shares", "votes", "wilson",
 ]  # fmt: skip
