@@ -12,11 +12,16 @@ from jostle import JostleError
 from jostle.inference import prefixes
 from jostle.inference.backend import Request
 from jostle.inference.cluster import GPU_SHARD, shards
-from jostle.inference.local import branching, engine, plain, tree, writing
+from jostle.inference.local import branching, engine, kernels, plain, tree, writing
 
 # Each kind, its settings, and the longest sequence that the fast path may serve.
 KINDS = [
     ("llama", {}, math.inf),
+    ("llama", {"mlp_bias": True}, math.inf),
+    ("granite", {"attention_multiplier": 0.1, "residual_multiplier": 0.5, "logits_scaling": 2}, math.inf),
+    ("olmo2", {}, math.inf),
+    ("smollm3", {"no_rope_layer_interval": 2}, math.inf),
+    ("phi3", {}, math.inf),
     ("qwen2", {}, math.inf),
     ("qwen3", {"head_dim": 8}, math.inf),
     ("mistral", {"sliding_window": None}, math.inf),
@@ -135,6 +140,17 @@ def test_half_precision_scores_are_not_rounded_to_steps():
     backend = engine.TransformersBackend(model.bfloat16(), TOKENIZER)
     assert backend.tree_limit == math.inf
     assert backend.tree.forward([(5, 6, 7)])[0].dtype == torch.float32
+
+
+def test_bfloat16_is_multiplied_in_float32_where_the_processor_lacks_it(monkeypatch):
+    monkeypatch.setattr(kernels, "onednn_has_bfloat16", lambda: False)
+    model, _ = tiny("qwen2")
+    ids = (5, 6, 7, 9)
+    expected = model.bfloat16()(torch.tensor([ids])).logits[0, -1].float()
+    backend = engine.TransformersBackend(model, TOKENIZER)
+    assert isinstance(model.model.layers[0].mlp.up_proj, kernels.WidenedLinear)
+    assert {weights.dtype for weights in model.parameters()} == {torch.bfloat16}
+    assert backend.tree.forward([ids])[0][0].tolist() == pytest.approx(expected.tolist(), abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
-"""Faster CPU kernels for the same float32 arithmetic."""
+"""Faster CPU kernels for the same arithmetic."""
 
 import ctypes
 import platform
 from typing import Any
 
 import torch
-from transformers.activations import NewGELUActivation
+from transformers.activations import NewGELUActivation, SiLUActivation
 
 TYPICAL_ROWS = 2048
 M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3  # from malloc.h
@@ -21,12 +21,37 @@ class PackedLinear(torch.nn.Module):
         self.packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), TYPICAL_ROWS)
         self.bias = layer.bias
 
+    def forward(self, inputs: torch.Tensor, then: str = "none") -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, then, [], "")
+
+
+class FusedFeedForward(torch.nn.Module):
+    """down(silu(gate(x)) * up(x)), with the element-wise steps done while each product is still in cache."""
+
+    def __init__(self, block: Any) -> None:
+        super().__init__()
+        self.gate, self.up, self.down = block.gate_proj, block.up_proj, block.down_proj
+
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+        multiply, gate = torch.ops.mkldnn._linear_pointwise.binary, self.gate(inputs, then="swish")
+        return self.down(multiply(inputs, gate, self.up.packed, self.up.bias, "mul"))
+
+
+class WidenedLinear(torch.nn.Linear):
+    """bfloat16 in and out, multiplied in float32: torch's own emulation is several times slower."""
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        bias = None if self.bias is None else self.bias.float()
+        return torch.nn.functional.linear(inputs.float(), self.weight.float(), bias).to(inputs.dtype)
 
 
 # Other architectures may read a layer's weights directly, which packing would hide from them.
 PACKABLE = {"llama", "mistral", "qwen2", "qwen3", "gemma", "gemma2", "gemma3_text", "phi3", "t5", "mt5"}
+PACKABLE |= {"granite", "olmo2", "smollm3"}
+
+
+def onednn_has_bfloat16() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def release_freed_memory() -> None:
@@ -46,16 +71,23 @@ def use_fast_cpu_kernels(model: Any) -> None:
     wrapped = hasattr(model, "hf_device_map") or hasattr(model, "peft_config")
     can_pack = model.dtype == torch.float32 and model.config.model_type in PACKABLE and not wrapped
     on_onednn = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    widen = model.dtype == torch.bfloat16 and not wrapped and not onednn_has_bfloat16()
     reuse_freed_memory()
-    embeddings = model.get_input_embeddings().weight
+    embeddings, head = model.get_input_embeddings().weight, model.get_output_embeddings()
     # Names, not modules, so that each layer's old weights are freed before the next is packed.
     for name in [name for name, _ in model.named_modules()]:
         layer = model.get_submodule(name)
         if isinstance(layer, NewGELUActivation):
             model.set_submodule(name, torch.nn.GELU(approximate="tanh"))
+        elif widen and type(layer) is torch.nn.Linear and layer is not head:
+            layer.__class__ = WidenedLinear
         elif can_pack and type(layer) is torch.nn.Linear and layer.weight is not embeddings:
             if on_onednn:
                 model.set_submodule(name, PackedLinear(layer))
             else:  # with AVX2 alone MKL is the faster, and fastest with the weights stored by columns
                 layer.weight.data = layer.weight.data.T.contiguous().T
             release_freed_memory()
+    for name, block in list(model.named_modules()):
+        packed = isinstance(getattr(block, "gate_proj", None), PackedLinear)
+        if packed and isinstance(block.act_fn, SiLUActivation):
+            model.set_submodule(name, FusedFeedForward(block))

@@ -22,7 +22,7 @@ from jostle.inference.backend import Ids, Request
 from jostle.inference.local import plain
 
 ATTENTION = "jostle_tree"
-CPU_SPAN, GPU_SPAN = 128, 512  # queries at a time, which bounds the mask and skips most of what it hides
+CPU_SPAN, GPU_SPAN = 64, 512  # queries at a time, which bounds the mask and skips most of what it hides
 MAX_READS = 128  # rows of logits held at once
 
 # Given a layer, queries (key head, token x its query heads, size), keys and values (key head, token, size).
