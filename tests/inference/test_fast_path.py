@@ -203,6 +203,14 @@ def test_noise_is_drawn_where_the_scores_are(monkeypatch):
     assert places == [torch.device("meta")] * 2
 
 
+def test_a_seed_gives_the_noise_that_the_release_drew():
+    like, stream = torch.empty(50_000), torch.Generator()
+    expected = [like.exponential_(generator=stream.manual_seed(3)).clone()]
+    expected.append(like.exponential_(generator=stream).clone())
+    stream.manual_seed(3)
+    assert all(torch.equal(writing.exponentials(like, stream), draws) for draws in expected)
+
+
 def test_all_of_a_rows_masks_are_one_strip(monkeypatch):
     _, backend = tiny("llama")
     masks, attention = [], tree.scaled_dot_product_attention

@@ -46,7 +46,7 @@ def margin_auroc(table: Table, baseline: str | None = None, greedy: bool = False
             flips = changed(pd.DataFrame(logprobs.argmax(axis=-1)) if greedy else grid.answers)
             counts = {"n_items": len(flips), "n_changed": int(flips.sum())}
             counts["n_items_changed"] = int(flips.any(axis=1).sum())
-            rows.append(grid.names | counts | _auroc(margins(logprobs[:, 0]), flips).named("auroc"))
+            rows.append(grid.names | counts | auroc(margins(logprobs[:, 0]), flips).named("auroc"))
     result = as_table(rows, "option log-probabilities (score mode) under two or more configurations")
     few = result[result["n_items_changed"] < FEW_ITEMS]
     why = f"fewer than {FEW_ITEMS} items change, too few for an AUROC"
@@ -99,7 +99,7 @@ def _vote(panel: tuple[Grid, ...], items: pd.Index, configs: list[str]) -> dict[
     )
 
 
-def _auroc(margin: np.ndarray, flips: np.ndarray) -> Estimate:
+def auroc(margin: np.ndarray, flips: np.ndarray) -> Estimate:
     """Over all cells, resampling whole items; scikit-learn's is too slow to call for each resample."""
 
     def area(weights: np.ndarray) -> np.ndarray:

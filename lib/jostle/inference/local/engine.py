@@ -22,7 +22,7 @@ from jostle.inference.spec import ModelSpec
 CPU_BATCH_TOKENS = 2048  # enough to keep the matrix products at full rate
 GPU_BATCH_TOKENS = 65_536  # halved until a batch fits
 MAX_BATCH_REQUESTS = 64
-HELD_BYTES = 400e6  # of keys and values, for the replies that are written together
+HELD_BYTES = 350e6  # of keys and values, for the replies that are written together
 OUT_OF_MEMORY = re.compile("out of memory|Invalid buffer size")  # Apple's come as plain RuntimeErrors
 
 

@@ -25,6 +25,13 @@ class PackedLinear(torch.nn.Module):
         return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, then, [], "")
 
 
+class TiedLinear(torch.nn.Linear):
+    """An output layer on oneDNN. It shares the embeddings' weights, so they keep their layout."""
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
+
+
 class FusedFeedForward(torch.nn.Module):
     """down(silu(gate(x)) * up(x)), with the element-wise steps done while each product is still in cache."""
 
@@ -81,6 +88,8 @@ def use_fast_cpu_kernels(model: Any) -> None:
             model.set_submodule(name, torch.nn.GELU(approximate="tanh"))
         elif widen and type(layer) is torch.nn.Linear and layer is not head:
             layer.__class__ = WidenedLinear
+        elif can_pack and on_onednn and layer is head and layer.weight is embeddings:
+            layer.__class__ = TiedLinear
         elif can_pack and type(layer) is torch.nn.Linear and layer.weight is not embeddings:
             if on_onednn:
                 model.set_submodule(name, PackedLinear(layer))

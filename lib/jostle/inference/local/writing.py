@@ -40,9 +40,14 @@ class SeededDraw(transformers.LogitsProcessor):
     def add_noise(self, scores: torch.Tensor, rows: Iterable[int]) -> torch.Tensor:
         for row, logits in zip(rows, scores, strict=True):
             if temperature := self.settings[row].temperature:
-                noise = torch.empty_like(logits).exponential_(generator=self.stream(row, logits.device))
-                logits -= temperature * noise.log()
+                logits -= temperature * exponentials(logits, self.stream(row, logits.device)).log_()
         return scores
+
+
+def exponentials(like: torch.Tensor, stream: torch.Generator) -> torch.Tensor:
+    if like.is_cpu:  # the same numbers as below, where torch takes the logarithms one at a time
+        return -torch.rand(like.shape, dtype=torch.float64, generator=stream).neg_().log1p_().to(like.dtype)
+    return torch.empty_like(like).exponential_(generator=stream)
 
 
 def reply_limit(request: Request) -> int:
