@@ -14,7 +14,10 @@ ARMS = ("clean", "augmented", "smoothed")
 UNTRAINED = "untrained"
 # The names say nothing about the classes, so the untrained model can only guess. Each is one token.
 TEAMS = ("red", "blue", "green", "gold")
+TRAINED_ON, HELD_OUT = ("typos", "affix"), ("capitals", "context", "rewording")
+FAMILIES = (*TRAINED_ON, *HELD_OUT)
 N_TYPOS = (1, 2, 3)  # many items have only four words to choose from
+N_TEST, N_PILOT = 300, 100
 PRECISIONS = ("bfloat16", "float32")
 
 
@@ -34,6 +37,14 @@ class Design:
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:
             raise unknown("precision", self.precision, PRECISIONS)
+        if min(self.n_seeds, self.n_items, self.batch_size, min(self.checkpoints, default=0)) < 1:
+            raise JostleError("n_seeds, n_items, batch_size and each checkpoint must be at least 1")
+        if self.n_items > N_TEST:
+            raise JostleError(f"a test set has {N_TEST} items, so n_items cannot be {self.n_items}")
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        return (0, *sorted(set(self.checkpoints)))
 
     @property
     def runs(self) -> list[tuple[str, str, int]]:
@@ -68,3 +79,14 @@ def open_folder(folder: Path, design: Design, inputs: dict[str, str]) -> None:
     stored = json.loads(path.read_text())
     if differing := [key for key in manifest if stored.get(key) != manifest[key]]:
         raise JostleError(f"{folder} holds another experiment (see {differing[0]} in its manifest)")
+
+
+def read_design(folder: Path) -> Design:
+    path = folder / "manifest.json"
+    if not path.exists():
+        raise JostleError(f"{folder} holds no training results; first run: make training")
+    manifest = json.loads(path.read_text())
+    if manifest["format"] != FORMAT:
+        raise JostleError(f"{folder} is in format {manifest['format']}, and this code reads format {FORMAT}")
+    lists = {name: tuple(manifest["design"][name]) for name in ("tasks", "checkpoints")}
+    return Design(**manifest["design"] | lists)

@@ -1,16 +1,27 @@
-"""One run: train on one task, in one arm, from one seed, and score each checkpoint."""
+"""The runs. Each trains on one task, in one arm, from one seed, and scores every checkpoint."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
 from jostle.core.seeding import rng_for, seed_for
 from jostle.core.types import Item
-from notebooks.training.design import N_TYPOS, TEAMS, UNTRAINED, Design
+from notebooks.training.design import (
+    N_TYPOS,
+    TEAMS,
+    TRAINED_ON,
+    UNTRAINED,
+    Design,
+    open_folder,
+    run_path,
+    save_run,
+)
 from notebooks.training.learner import Learner
-from notebooks.training.routing import CONFIGS, TRAINED, Splits, possible_typos, prompt, prompt_with
+from notebooks.training.routing import CONFIGS, Splits, fingerprint, possible_typos, prompt, prompt_with
 
 RESOLUTION = 2**-10  # nats. Far finer than bfloat16's own error, and it halves the files
 
@@ -19,7 +30,7 @@ def examples(items: Sequence[Item], arm: str, seed: int) -> Iterator[tuple[str, 
     """Prompts and their teams, without end. For one seed, every arm gets the same items in the same order."""
     for epoch in count():
         for index in rng_for(seed, epoch, "order").permutation(len(items)):
-            item, families = items[index], ["original", *TRAINED] if arm == "augmented" else ["original"]
+            item, families = items[index], ["original", *TRAINED_ON] if arm == "augmented" else ["original"]
             family = families[rng_for(seed, epoch, item.id, "family").integers(len(families))]
             yield prompt(item, family, seed_for(seed, epoch)), TEAMS.index(str(item.gold))
 
@@ -87,3 +98,10 @@ def train(splits: Splits, design: Design, arm: str, seed: int) -> pd.DataFrame:
         if step in design.checkpoints:
             checkpoints.append(checkpoint(learner, splits, design, arm, seed, step))
     return pd.concat(checkpoints)
+
+
+def run_missing(design: Design, splits: dict[str, Splits], folder: Path) -> None:
+    open_folder(folder, design, {task: fingerprint(own) for task, own in splits.items()})
+    missing = [run for run in design.runs if not run_path(folder, *run).exists()]
+    for task, arm, seed in tqdm(missing, unit="run", disable=not missing):
+        save_run(train(splits[task], design, arm, seed), run_path(folder, task, arm, seed))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from jostle.core.errors import unknown
 from jostle.core.seeding import digest, rng_for
 from jostle.core.task import Frame, Sample, Task
 from jostle.core.types import Item
@@ -13,7 +14,7 @@ from jostle.sampling.benchmarks import simpleqa_rows
 from jostle.sampling.sample import shuffled, wording
 from jostle.tabular.hub import hub_rows
 from jostle.tabular.values import as_list
-from notebooks.training.design import TEAMS
+from notebooks.training.design import N_PILOT, N_TEST, TEAMS
 
 # Model-written. Training sees only the first.
 INSTRUCTIONS = (
@@ -24,16 +25,16 @@ INSTRUCTIONS = (
 )
 LAYOUT = Sample(Task("routing", Frame(INSTRUCTIONS, brevity=""), ()), (), (), {})
 MIN_CHARS, MAX_CHARS = 30, 130
-N_TEST, N_PILOT = 300, 100
 MAX_TYPOS = 8
 
-TRAINED = {"typos": Config(noise="typos:0.3"), "affix": Config(noise="affix:4")}
-HELD_OUT = {
+CONFIGS = {
+    "original": PLAIN,
+    "typos": Config(noise="typos:0.3"),
+    "affix": Config(noise="affix:4"),
     "capitals": Config(noise="capitals:0.3"),
     "context": Config(context="boilerplate", context_length=8),
     "rewording": Config(instruction=1),
 }
-CONFIGS = {"original": PLAIN} | TRAINED | HELD_OUT
 
 FIELDS = {
     "biology": ("high_school_biology", "college_biology", "anatomy", "medical_genetics", "virology"),
@@ -102,6 +103,8 @@ def split(source: list[Item], other_source: list[Item]) -> Splits:
 
 
 def load(task: str) -> Splits:
+    if task not in TASKS:
+        raise unknown("task", task, TASKS)
     return split(*TASKS[task]())
 
 
