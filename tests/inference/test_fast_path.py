@@ -142,6 +142,16 @@ def test_half_precision_scores_are_not_rounded_to_steps():
     assert backend.tree.forward([(5, 6, 7)])[0].dtype == torch.float32
 
 
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.05)])
+def test_a_feed_forward_block_can_take_its_rows_in_pieces(monkeypatch, dtype, tolerance):
+    model, _ = tiny("qwen2")
+    ids = (5, 6, 7, 9, 8, 6, 5)
+    expected = model.to(dtype)(torch.tensor([ids])).logits[0, -1].float()
+    monkeypatch.setattr(kernels, "CACHED_BYTES", 3 * model.config.intermediate_size * dtype.itemsize)
+    found = engine.TransformersBackend(model, TOKENIZER).tree.forward([ids])[0][0]
+    assert found.tolist() == pytest.approx(expected.tolist(), abs=tolerance)
+
+
 def test_bfloat16_is_multiplied_in_float32_where_the_processor_lacks_it(monkeypatch):
     monkeypatch.setattr(kernels, "onednn_has_bfloat16", lambda: False)
     model, _ = tiny("qwen2")

@@ -1,6 +1,7 @@
 """Faster CPU kernels for the same arithmetic."""
 
 import ctypes
+import math
 import platform
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 from transformers.activations import NewGELUActivation, SiLUActivation
 
 TYPICAL_ROWS = 2048
+CACHED_BYTES = 8e6  # of a feed-forward block's inner activations at a time
 M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3  # from malloc.h
 
 
@@ -40,6 +42,13 @@ class FusedFeedForward(torch.nn.Module):
         self.gate, self.up, self.down = block.gate_proj, block.up_proj, block.down_proj
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows = inputs.flatten(0, -2)
+        pieces = math.ceil(len(rows) * self.gate.packed.shape[0] * rows.itemsize / CACHED_BYTES)
+        if pieces <= 1:
+            return self.on_rows(inputs)
+        return torch.cat([self.on_rows(piece) for piece in rows.chunk(pieces)]).view(inputs.shape)
+
+    def on_rows(self, inputs: torch.Tensor) -> torch.Tensor:
         multiply, gate = torch.ops.mkldnn._linear_pointwise.binary, self.gate(inputs, then="swish")
         return self.down(multiply(inputs, gate, self.up.packed, self.up.bias, "mul"))
 
@@ -76,9 +85,10 @@ def reuse_freed_memory() -> None:
 
 def use_fast_cpu_kernels(model: Any) -> None:
     wrapped = hasattr(model, "hf_device_map") or hasattr(model, "peft_config")
-    can_pack = model.dtype == torch.float32 and model.config.model_type in PACKABLE and not wrapped
     on_onednn = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
     widen = model.dtype == torch.bfloat16 and not wrapped and not onednn_has_bfloat16()
+    native = model.dtype == torch.float32 or (model.dtype == torch.bfloat16 and on_onednn and not widen)
+    can_pack = native and model.config.model_type in PACKABLE and not wrapped
     reuse_freed_memory()
     embeddings, head = model.get_input_embeddings().weight, model.get_output_embeddings()
     # Names, not modules, so that each layer's old weights are freed before the next is packed.
@@ -86,7 +96,9 @@ def use_fast_cpu_kernels(model: Any) -> None:
         layer = model.get_submodule(name)
         if isinstance(layer, NewGELUActivation):
             model.set_submodule(name, torch.nn.GELU(approximate="tanh"))
-        elif widen and type(layer) is torch.nn.Linear and layer is not head:
+        elif layer is head and model.dtype != torch.float32:
+            continue  # use_float32_logits needs its weights
+        elif widen and type(layer) is torch.nn.Linear:
             layer.__class__ = WidenedLinear
         elif can_pack and on_onednn and layer is head and layer.weight is embeddings:
             layer.__class__ = TiedLinear
