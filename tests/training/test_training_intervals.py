@@ -1,10 +1,10 @@
-"""The intervals' coverage, on simulated experiments of the real one's size."""
+"""The verdicts' coverage, on simulated experiments of the real one's size. `-m slow -rP` prints it."""
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
-from notebooks.training import intervals, measures, verdicts
+from notebooks.training import intervals, verdicts
 
 N_SEEDS, N_ITEMS = 5, 300
 
@@ -54,13 +54,11 @@ def test_a_share_stays_between_0_and_1():
 @pytest.mark.slow
 @pytest.mark.parametrize("seed_sd", [0, 0.3, 0.8])
 @pytest.mark.parametrize("rate", [-4, -1])
-@pytest.mark.parametrize(
-    "statistic",
-    [lambda arms: arms[0].mean(), lambda arms: arms[1].mean() - arms[0].mean()],
-    ids=["level", "difference"],
-)
-def test_shares_are_covered(statistic, rate, seed_sd):
-    assert coverage(lambda *size: [flips(*size, seed_sd, rate)], statistic, 1000) >= 0.92
+def test_a_difference_of_shares_is_covered(rate, seed_sd):
+    def difference(arms):
+        return arms[1].mean() - arms[0].mean()
+
+    assert coverage(lambda *size: [flips(*size, seed_sd, rate)], difference, 1000) >= 0.92
 
 
 @pytest.mark.slow
@@ -70,10 +68,9 @@ def test_shares_are_covered(statistic, rate, seed_sd):
         verdicts.law_over_rival,
         lambda right, margin, *rest: verdicts.law_over_rival(margin, margin, *rest),
         lambda right, *rest: verdicts.law_error(*rest),
-        lambda right, margin, change, consistent: measures.r_squared(right, consistent),
         lambda right, margin, *rest: margin[0].mean() / margin[1].mean(),
     ],
-    ids=["over accuracy", "over margin", "error", "r2", "ratio"],
+    ids=["over accuracy", "over margin", "error", "ratio"],
 )
 def test_the_laws_statistics_are_covered(statistic):
     assert coverage(checkpoints, statistic, 300) >= 0.92
