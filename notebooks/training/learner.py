@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from jostle.inference.local.engine import quiet_loading
 from jostle.inference.local.kernels import reuse_freed_memory
 from notebooks.training.design import TEAMS
+from notebooks.training.widening import fast_products
 
 SCORING_BATCH = 40
 
@@ -94,10 +95,11 @@ class Learner:
 
     def step(self, prompts: Sequence[str], teams: Sequence[int], smoothing: float) -> float:
         dtype = getattr(torch, self.precision)
-        with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
-            logits = self.logits(self.tokens(prompts), dtype)
-        loss = functional.cross_entropy(logits, torch.tensor(teams), label_smoothing=smoothing)
-        loss.backward()
+        with fast_products():
+            with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
+                logits = self.logits(self.tokens(prompts), dtype)
+            loss = functional.cross_entropy(logits, torch.tensor(teams), label_smoothing=smoothing)
+            loss.backward()
         torch.nn.utils.clip_grad_norm_(self.weights, 1.0)
         self.optimizer.step()
         self.optimizer.zero_grad()
@@ -110,7 +112,7 @@ class Learner:
         new = sorted(
             {ids for ids in tokens if (dtype, ids) not in self.known}, key=lambda ids: (len(ids), ids)
         )
-        with torch.no_grad(), torch.autocast("cpu", enabled=dtype == torch.bfloat16):
+        with torch.no_grad(), fast_products(), torch.autocast("cpu", enabled=dtype == torch.bfloat16):
             for start in range(0, len(new), SCORING_BATCH):
                 batch = new[start : start + SCORING_BATCH]
                 scores = self.logits(batch, dtype).log_softmax(-1).numpy()

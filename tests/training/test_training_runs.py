@@ -15,6 +15,7 @@ from jostle.sampling.sample import load_task, wording
 from notebooks.training import experiment, measures, routing
 from notebooks.training.design import TEAMS, Design, open_folder, read_design, run_path
 from notebooks.training.learner import Learner
+from notebooks.training.widening import WidenedProducts
 
 ROOT = Path(__file__).parents[2]
 TINY = Design(tasks=("made_up",), n_seeds=1, checkpoints=(2,), n_items=2, batch_size=2, precision="float32")
@@ -55,6 +56,20 @@ def test_the_short_forward_pass_has_the_scores_and_gradients_of_transformers():
         strict=True,
     ):
         assert (found - wanted).norm() <= 1e-3 * wanted.norm() + 1e-6
+
+
+def test_widened_products_differ_from_torchs_own_by_rounding_alone():
+    generator = torch.Generator().manual_seed(0)
+    rows = torch.randn(2, 3, 8, 16, generator=generator).bfloat16().requires_grad_()
+    weight = torch.randn(16, 16, generator=generator).bfloat16() / 4
+
+    def outputs():
+        mixed = torch.nn.functional.scaled_dot_product_attention(rows @ weight, rows, rows)
+        return mixed, mixed @ rows.mT, *torch.autograd.grad(mixed.sum(), rows)
+
+    with WidenedProducts():
+        widened = outputs()
+    torch.testing.assert_close(widened, outputs(), atol=0.1, rtol=0.02)
 
 
 def test_only_the_augmented_arm_sees_perturbations_and_never_a_held_out_one():
