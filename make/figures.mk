@@ -12,7 +12,7 @@ TABLES := data/tables
 EXECUTED := build/figures
 FIGURE_NEEDS := $(BASE)
 inputs = $(foreach run,$(shell grep -oE 'data/runs/[a-z0-9_]+' $(1)),$(call run_files,$(run))) \
-	$(wildcard data/released/*.csv)
+	$(wildcard data/released/*.csv $(if $(shell grep -l data/training $(1)),data/training/* notebooks/training/*.py))
 figures: $(EXECUTED)/08_findings.ipynb
 else
 # Another study's, from a run folder, from OUT, or from the committed run of that study file.
@@ -27,7 +27,7 @@ endif
 PICTURES := $(FOLDER)/figures
 TABLES := $(PICTURES)
 EXECUTED := $(PICTURES)/notebooks
-FIGURE_NAMES := $(filter-out large_models_%,$(FIGURE_NAMES))
+FIGURE_NAMES := $(filter-out large_models_% competent_% margin_law training_%,$(FIGURE_NAMES))
 FIGURE_NEEDS := $(LOCAL) $(filter study,$(MAKECMDGOALS)) # embeddings need a model
 FIGURE_FLAGS := --if-possible -p runs "$(RUN)" -p out "$(PICTURES)"
 inputs = $(call run_files,$(RUN))
