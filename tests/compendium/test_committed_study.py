@@ -31,10 +31,10 @@ def test_a_run_is_its_study_file(run):
     for dataset in study.datasets:
         for _, rows in table[table.dataset == dataset.title].groupby("model"):
             assert set(rows.item_id) == set(table.item_id[table.dataset == dataset.title])
-            assert len(rows) == study.n_items_of(dataset) * len(study.configs) * study.trials
+            assert len(rows) == study.n_items_of(dataset) * len(study.all_configs) * study.trials
     assert (table.prompt_tokens[table.model.str.contains("flan-t5")] <= 512).all()
-    with_context = table[table.context != "none"].groupby(["model", "item_id", "config"])
-    assert (with_context.prompt_hash.nunique() >= 5).all()
+    with_context = table[table.context != "none"].groupby(["model", "dataset", "item_id", "config"])
+    assert (with_context.prompt_hash.nunique() == study.n_contexts).all()
 
 
 @each_run

@@ -155,7 +155,8 @@ def test_the_same_notebooks_draw_another_study(tmp_path):
     done = make(folder, "STUDY=mine.yml")
     assert done.returncode == 0, done.stderr
     drawn = {path.stem for path in folder.glob("runs/mine/figures/*.png")}
-    assert NAMES - drawn == {"large_models_fit", "large_models_reruns", "option_shuffling"}
+    ours_alone = {name for name in NAMES if re.match("large_models_|competent_|margin_law|training_", name)}
+    assert NAMES - drawn == {*ours_alone, "option_shuffling"}
     assert "option_shuffling is left out: this figure needs several orders of the options" in done.stderr
     assert set(pd.read_csv(folder / "runs/mine/figures/hidden_flips.csv").model) == set(study["models"])
     assert not (folder / "figures").exists()

@@ -55,7 +55,8 @@ def competence():
 
     reruns = table("large_models_reruns").set_index("answers").loc["four reruns of chain_of_thought"]
     assert set(table("concise_cot_reruns", "released").model) == {"gpt-35-turbo", "gpt-4"}
-    yield f"at temperature 1, reruns alone give GPT-3.5 and GPT-4 a slope of {reruns.slope:.2f}."
+    assert reruns.rough
+    yield f"at temperature 1, reruns alone give GPT-3.5 and GPT-4 a slope of {slope(reruns)[:-1]}, rough)."
 
 
 def flat_accuracy():
@@ -76,15 +77,28 @@ def weights():
     theirs = quoted("Reweighting moves ranks by five places", r"up to (\d+) places", "the paper's figure")
     yield f"Among {ranks.model.nunique()} models on MMLU-Pro"
     yield f"the broad weightings that we tried move a model by up to {WORDS[moves['broad']]} places"
+    sampled = table("rank_changes_intervals").query("over == 'items'").drop(columns="rank")
+    broad = ranks.query("kind == 'broad'").merge(sampled, on="model")
+    assert broad["rank"].between(broad.rank_low, broad.rank_high).all()  # "within sampling error"
     yield f"a single subject by up to {WORDS[moves['one subject']]}; the paper found {WORDS[int(theirs)]}."
     distances = table("item_similarity_tests").query("statistic == 'ks'").groupby("kept")["observed"]
     assert distances.max()["rows and columns"] < distances.min()["columns"] / 2  # "mostly because"
 
 
+def training():
+    by_step = table("training_emergence").groupby("step").consistency.mean()
+    yield "As flan-t5-small learns a task from clean prompts"
+    yield f"its consistency rises from {by_step[0]:.0%} to {by_step[80]:.0%}"
+    change = "{0.estimate:.1f} ({0.estimate_low:.1f} to {0.estimate_high:.1f})".format
+    verdicts = table("training_verdicts").set_index("number")
+    yield f"under those perturbations by {change(verdicts.loc[9])} points"
+    yield f"under others by {change(verdicts.loc[10])}: no sign"
+
+
 @pytest.fixture(scope="module")
 def phrases():
     """The README's words around each number, with the number computed."""
-    return [*background(), *competence(), *flat_accuracy(), *weights()]
+    return [*background(), *competence(), *flat_accuracy(), *weights(), *training()]
 
 
 @pytest.fixture(scope="module")

@@ -28,6 +28,9 @@ MODEL_COLOURS = {
     "SmolLM2-135M-Instruct": "#FDD081",
     "SmolLM2-360M-Instruct": "#E6850E",
     "SmolLM2-1.7B-Instruct": "#7F2704",
+    "OLMo-2-0425-1B-Instruct": GREEN,
+    "granite-3.3-2b-instruct": PURPLE,
+    "SmolLM3-3B": "#3B1400",
 }
 SETTINGS = {
     "figure.figsize": (7.5, 4.5),
