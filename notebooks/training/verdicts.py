@@ -143,7 +143,7 @@ def predictions(found: Measures) -> Iterator[tuple[str, str, Range, dict[str, fl
 def rule(lowest: float, highest: float) -> str:
     if lowest == -inf:
         return f"below {highest:g}"
-    return f"above {lowest:g}" if highest == inf else f"{lowest:g} to {highest:g}"
+    return f"above {lowest:g}" if highest == inf else f"from {lowest:g} to {highest:g}"
 
 
 def verdict(low: float, high: float, lowest: float, highest: float) -> str:

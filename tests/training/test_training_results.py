@@ -87,7 +87,7 @@ def test_each_verdict_has_its_preregistered_rule(committed):
     rows = [
         line.strip("| ").split(" | ") for line in page.splitlines() if line[2:3].isdigit() and line[0] == "|"
     ]
-    assert {int(row[0]): row[-1] for row in rows} == committed.rule.to_dict()
+    assert {int(row[0]): row[-1] for row in rows} == committed.rule.str.removeprefix("from ").to_dict()
 
 
 def test_a_verdict_needs_the_whole_interval():
