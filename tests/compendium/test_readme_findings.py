@@ -86,13 +86,15 @@ def weights():
 
 
 def training():
-    by_step = table("training_emergence").groupby("step").consistency.mean()
-    yield "As flan-t5-small learns a task from clean prompts"
-    yield f"its consistency rises from {by_step[0]:.0%} to {by_step[80]:.0%}"
-    change = "{0.estimate:.1f} ({0.estimate_low:.1f} to {0.estimate_high:.1f})".format
+    by_step = table("training_emergence").groupby("step")[["consistency", "accuracy"]].mean()
+    assert by_step.accuracy[5] < 0.5 < 0.9 < by_step.accuracy[80]  # "mostly wrong", "masters"
+    yield "Fine-tuning flan-t5-small on clean prompts"
+    yield f"takes its consistency from {by_step.consistency[0]:.0%} to {by_step.consistency[5]:.0%} while"
     verdicts = table("training_verdicts").set_index("number")
-    yield f"under those perturbations by {change(verdicts.loc[9])} points"
-    yield f"under others by {change(verdicts.loc[10])}: no sign"
+    rise, cut = verdicts.loc[2], -verdicts.filter(like="estimate").loc[9]
+    yield f"adds {rise.estimate:.0f} ({rise.estimate_low:.0f} to {rise.estimate_high:.0f}) points"
+    yield f"cuts flips by {cut.estimate:.1f} ({cut.estimate_high:.1f} to {cut.estimate_low:.1f}) points"
+    yield f"Whether that carries over to others is {verdicts.verdict[10]}."
 
 
 @pytest.fixture(scope="module")
