@@ -8,8 +8,10 @@ import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, special
 
 import jostle
 from jostle import figures
@@ -79,6 +81,25 @@ def test_the_headline_numbers(made):
     verdicts = pd.read_csv(made / "data/tables/verdicts.csv")
     assert re.search(rf"our models {slope:.2f} \([^)]*\), R² {r2:.2f}", verdicts.ours[0])
     assert verdicts[["ours", "power", "cases"]].notna().all(axis=None)
+
+
+def test_the_margin_laws_forecasts(made):
+    """Fitted afresh from the predictions, with an optimiser in place of the library's grid."""
+    table = pd.read_parquet(ROOT / "data/runs/competent/predictions")
+    assert pd.read_csv(made / "data/tables/competent_models.csv").option_mass.min() >= 0.5  # none to exclude
+    item = ["model", "dataset", "item_id"]
+    kept = table.assign(top=table.logprobs.map(np.argmax)).groupby(item).top.nunique().eq(1)
+    margin = table.query("is_baseline").set_index(item).logprobs.map(lambda own: np.ptp(np.sort(own)[-2:]))
+
+    def law(margin, spread):
+        return 2 * special.ndtr(margin / spread) - 1
+
+    for cell in pd.read_csv(made / "data/tables/margin_law.csv").itertuples():
+        own = margin[cell.model].sort_index()
+        others = own.drop(cell.dataset)
+        (spread,), _ = optimize.curve_fit(law, others, kept[cell.model][others.index].astype(float))
+        assert cell.by_margin == pytest.approx(law(own[cell.dataset], spread).mean(), abs=0.005)
+        assert cell.consistency == pytest.approx(kept[cell.model][cell.dataset].mean(), abs=1e-5)
 
 
 def test_the_findings_open_with_the_committed_verdicts(made):

@@ -85,6 +85,18 @@ def weights():
     assert distances.max()["rows and columns"] < distances.min()["columns"] / 2  # "mostly because"
 
 
+def margin_law():
+    cells, errors = table("margin_law"), table("margin_law_errors").query("cells == 'all'")
+    missed = 100 * errors.set_index("predictor").error
+    (n_askings,) = set(table("competent_models").n_configs)
+    yield "Can one pass forecast consistency?"
+    yield f"For {WORDS[cells.model.nunique()]} models on {WORDS[cells.dataset.nunique()]} tasks"
+    yield f"survive {WORDS[n_askings // 2]} prompts"  # each at two temperatures
+    yield f"with a mean error of {missed.margin:.1f} points"
+    yield f"accuracy alone misses by {missed.accuracy:.1f},"
+    yield f"a clear gap {table('competent_verdicts').set_index('number').verdict[4]}."
+
+
 def training():
     by_step = table("training_emergence").groupby("step")[["consistency", "accuracy"]].mean()
     assert by_step.accuracy[5] < 0.5 < 0.9 < by_step.accuracy[80]  # "mostly wrong", "masters"
@@ -100,7 +112,7 @@ def training():
 @pytest.fixture(scope="module")
 def phrases():
     """The README's words around each number, with the number computed."""
-    return [*background(), *competence(), *flat_accuracy(), *weights(), *training()]
+    return [*background(), *competence(), *flat_accuracy(), *weights(), *margin_law(), *training()]
 
 
 @pytest.fixture(scope="module")
