@@ -97,7 +97,8 @@ def test_the_margin_laws_forecasts(made):
     for cell in pd.read_csv(made / "data/tables/margin_law.csv").itertuples():
         own = margin[cell.model].sort_index()
         others = own.drop(cell.dataset)
-        (spread,), _ = optimize.curve_fit(law, others, kept[cell.model][others.index].astype(float))
+        observed = kept[cell.model][others.index].to_numpy(float)
+        (spread,), _ = optimize.curve_fit(law, others.to_numpy(float), observed, bounds=(0.02, 50))
         assert cell.by_margin == pytest.approx(law(own[cell.dataset], spread).mean(), abs=0.005)
         assert cell.consistency == pytest.approx(kept[cell.model][cell.dataset].mean(), abs=1e-5)
 

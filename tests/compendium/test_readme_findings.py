@@ -92,21 +92,25 @@ def margin_law():
     yield "Can one pass forecast consistency?"
     yield f"For {WORDS[cells.model.nunique()]} models on {WORDS[cells.dataset.nunique()]} tasks"
     yield f"survive {WORDS[n_askings // 2]} prompts"  # each at two temperatures
-    yield f"with a mean error of {missed.margin:.1f} points"
+    law = 100 * errors.set_index("predictor").filter(like="error").loc["margin"]
+    yield f"The mean error is {law.error:.1f} points ({law.error_low:.1f} to {law.error_high:.1f}, rough)"
+    worst = 100 * (cells.by_margin - cells.consistency).abs().groupby(cells.model).mean().max()
+    yield f"and {worst:.1f} for the worst model"
     yield f"accuracy alone misses by {missed.accuracy:.1f},"
     yield f"a clear gap {table('competent_verdicts').set_index('number').verdict[4]}."
 
 
 def training():
     by_step = table("training_emergence").groupby("step")[["consistency", "accuracy"]].mean()
-    assert by_step.accuracy[5] < 0.5 < 0.9 < by_step.accuracy[80]  # "mostly wrong", "masters"
     yield "Fine-tuning flan-t5-small on clean prompts"
-    yield f"takes its consistency from {by_step.consistency[0]:.0%} to {by_step.consistency[5]:.0%} while"
+    yield f"takes its consistency from {by_step.consistency[0]:.0%} to {by_step.consistency[80]:.0%},"
+    yield f"as its accuracy goes from {by_step.accuracy[0]:.0%} to {by_step.accuracy[80]:.0%};"
     verdicts = table("training_verdicts").set_index("number")
-    rise, cut = verdicts.loc[2], -verdicts.filter(like="estimate").loc[9]
-    yield f"adds {rise.estimate:.0f} ({rise.estimate_low:.0f} to {rise.estimate_high:.0f}) points"
-    yield f"cuts flips by {cut.estimate:.1f} ({cut.estimate_high:.1f} to {cut.estimate_low:.1f}) points"
-    yield f"Whether that carries over to others is {verdicts.verdict[10]}."
+    cut = -verdicts.filter(like="estimate").loc[9]
+    clear = table("training_remedy").query("difference_high < 0").outcome
+    assert list(clear) == ["flips under affix (trained on)"]
+    yield f"under them by {cut.estimate:.1f} ({cut.estimate_high:.1f} to {cut.estimate_low:.1f}) points"
+    yield f"Whether that carries over to other changes is {verdicts.verdict[10]}."
 
 
 @pytest.fixture(scope="module")
