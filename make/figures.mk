@@ -27,7 +27,8 @@ endif
 PICTURES := $(FOLDER)/figures
 TABLES := $(PICTURES)
 EXECUTED := $(PICTURES)/notebooks
-FIGURE_NAMES := $(filter-out large_models_% competent_% margin_law training_%,$(FIGURE_NAMES))
+# A notebook that can draw any study takes the parameter `runs`.
+FIGURE_NAMES := $(basename $(notdir $(shell grep -l '"runs = ' notebooks/figures/*.ipynb)))
 FIGURE_NEEDS := $(LOCAL) $(filter study,$(MAKECMDGOALS)) # embeddings need a model
 FIGURE_FLAGS := --if-possible -p runs "$(RUN)" -p out "$(PICTURES)"
 inputs = $(call run_files,$(RUN))

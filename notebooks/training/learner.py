@@ -95,7 +95,7 @@ class Learner:
 
     def step(self, prompts: Sequence[str], teams: Sequence[int], smoothing: float) -> float:
         dtype = getattr(torch, self.precision)
-        with fast_products():
+        with fast_products(dtype):
             with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
                 logits = self.logits(self.tokens(prompts), dtype)
             loss = functional.cross_entropy(logits, torch.tensor(teams), label_smoothing=smoothing)
@@ -112,7 +112,7 @@ class Learner:
         new = sorted(
             {ids for ids in tokens if (dtype, ids) not in self.known}, key=lambda ids: (len(ids), ids)
         )
-        with torch.no_grad(), fast_products(), torch.autocast("cpu", enabled=dtype == torch.bfloat16):
+        with torch.no_grad(), fast_products(dtype), torch.autocast("cpu", enabled=dtype == torch.bfloat16):
             for start in range(0, len(new), SCORING_BATCH):
                 batch = new[start : start + SCORING_BATCH]
                 scores = self.logits(batch, dtype).log_softmax(-1).numpy()

@@ -1,4 +1,7 @@
-"""bfloat16 products on a processor that has no instructions for them."""
+"""bfloat16 products on a processor that has no instructions for them.
+
+The library's `WidenedLinear` covers a layer's forward pass. Training needs attention and gradients too.
+"""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -27,5 +30,5 @@ class WidenedProducts(TorchDispatchMode):
         return (result[0].bfloat16(), result[1]) if func is ATTENTION else result.bfloat16()
 
 
-def fast_products() -> AbstractContextManager[Any]:
-    return nullcontext() if onednn_has_bfloat16() else WidenedProducts()
+def fast_products(dtype: torch.dtype) -> AbstractContextManager[Any]:
+    return WidenedProducts() if dtype == torch.bfloat16 and not onednn_has_bfloat16() else nullcontext()

@@ -10,6 +10,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
 from scipy import optimize, special
 
@@ -19,6 +20,9 @@ from real_models import DECODER, ENCODER_DECODER
 
 ROOT = Path(__file__).parents[2]
 NAMES = {path.stem for path in ROOT.glob("notebooks/figures/*.ipynb")}
+FOR_ANY_STUDY = {
+    name for name in NAMES if "runs" in papermill.inspect_notebook(ROOT / f"notebooks/figures/{name}.ipynb")
+}
 
 
 def copy_project(folder):
@@ -140,6 +144,11 @@ def test_a_study_that_has_not_been_run_is_named(made):
     assert "first run: make study STUDY=data/studies/paper_grid24.yml" in done.stderr
 
 
+def test_another_study_gets_the_figures_that_take_runs(made):
+    assert out_of_date(made, "STUDY=data/studies/demo.yml") == FOR_ANY_STUDY
+    assert "hidden_flips" in FOR_ANY_STUDY and "margin_law" not in FOR_ANY_STUDY
+
+
 def test_a_name_stays_text_in_a_table(tmp_path):
     figures.save(
         "t", str(tmp_path), None, pd.DataFrame({"model": ["=cmd()"], "change": [-1e-15], "d": [-0.5]})
@@ -177,8 +186,7 @@ def test_the_same_notebooks_draw_another_study(tmp_path):
     done = make(folder, "STUDY=mine.yml")
     assert done.returncode == 0, done.stderr
     drawn = {path.stem for path in folder.glob("runs/mine/figures/*.png")}
-    ours_alone = {name for name in NAMES if re.match("large_models_|competent_|margin_law|training_", name)}
-    assert NAMES - drawn == {*ours_alone, "option_shuffling"}
+    assert drawn == FOR_ANY_STUDY - {"option_shuffling"}
     assert "option_shuffling is left out: this figure needs several orders of the options" in done.stderr
     assert set(pd.read_csv(folder / "runs/mine/figures/hidden_flips.csv").model) == set(study["models"])
     assert not (folder / "figures").exists()
