@@ -71,13 +71,12 @@ def test_a_missing_part_fails_the_check_and_is_said_first(tmp_path, how):
         assert page.index(f"Incomplete: {missing}") < page.index("accuracy is")
 
 
-def test_the_committed_runs_are_complete_unless_the_docs_say_otherwise():
-    unfinished = {"competent_order"}  # as data/README.md says; no finding uses it
+def test_the_committed_runs_are_complete():
     for run in (ROOT / "data/runs").iterdir():
         manifest = jostle.run_folder.read_manifest(run)
         planned = {tuple(key) for key in manifest["planned"]}
         done = {(part["model"], part["dataset"]) for part in manifest["parts"].values()}
-        assert done < planned if run.name in unfinished else done == planned, run.name
+        assert done == planned, run.name
 
 
 @pytest.mark.parametrize(("n_lost", "status"), [(20, 1), (1, 0)])
