@@ -69,6 +69,10 @@ def flat_accuracy():
     assert books.accuracy_change_high.lt(0).mean() > 0.5  # "mostly lowers"
     lost = -100 * books.accuracy_change.median()
     yield f"the median loss is {lost:.0f} points, and a median of {flipped[1]:.0%} of the items flip"
+    moved = 100 * table("competent_context").set_index("model")
+    yield f"In our registered run of {WORDS[len(moved)]} small models"
+    yield f"change accuracy by {moved.accuracy_change.min():.1f} to {moved.accuracy_change.max():.1f} points"
+    yield f"chance of being right by {moved.ins.min():.1f} to {moved.ins.max():.1f}."
 
 
 def weights():
@@ -98,6 +102,9 @@ def margin_law():
     yield f"and {worst:.1f} for the worst model"
     yield f"accuracy alone misses by {missed.accuracy:.1f},"
     yield f"a clear gap {table('competent_verdicts').set_index('number').verdict[4]}."
+    carried = 100 * table("competent_changes_errors").query("predictor == 'margin'").set_index("family").error
+    yield f"Under option order the error is {carried.order:.1f} points"
+    yield f"which changes few answers, {carried.context:.1f}."
 
 
 def training():
