@@ -72,7 +72,7 @@ def flat_accuracy():
     moved = 100 * table("competent_context").set_index("model")
     yield f"In our registered run of {WORDS[len(moved)]} small models"
     yield f"change accuracy by {moved.accuracy_change.min():.1f} to {moved.accuracy_change.max():.1f} points"
-    yield f"chance of being right by {moved.ins.min():.1f} to {moved.ins.max():.1f}."
+    yield f"moves by a mean of {moved.ins.min():.1f} to {moved.ins.max():.1f},"
 
 
 def weights():
@@ -103,8 +103,8 @@ def margin_law():
     yield f"accuracy alone misses by {missed.accuracy:.1f},"
     yield f"a clear gap {table('competent_verdicts').set_index('number').verdict[4]}."
     carried = 100 * table("competent_changes_errors").query("predictor == 'margin'").set_index("family").error
-    yield f"Under option order the error is {carried.order:.1f} points"
-    yield f"which changes few answers, {carried.context:.1f}."
+    yield f"by {carried.order:.1f} points under option order ({carried['order, above chance']:.1f} without"
+    yield f"and by {carried.context:.1f} under irrelevant context"
 
 
 def training():
