@@ -12,7 +12,7 @@ from jostle import JostleError
 from jostle.inference import prefixes
 from jostle.inference.backend import Request
 from jostle.inference.cluster import GPU_SHARD, shards
-from jostle.inference.local import branching, engine, kernels, plain, tree, writing
+from jostle.inference.local import branching, compiled, engine, kernels, plain, tree, writing
 
 # Each kind, its settings, and the longest sequence that the fast path may serve.
 KINDS = [
@@ -40,8 +40,11 @@ KINDS = [
 ]
 
 
+@pytest.mark.parametrize("with_compiler", [True, False])
 @pytest.mark.parametrize(("kind", "settings", "limit"), KINDS)
-def test_every_kind_is_exact_on_the_path_that_it_takes(kind, settings, limit):
+def test_every_kind_is_exact_on_the_path_that_it_takes(monkeypatch, kind, settings, limit, with_compiler):
+    if not with_compiler:
+        monkeypatch.setattr(compiled, "library", lambda: None)
     model, backend = tiny(kind, **settings)
     backend.batch_tokens = 40  # several batches, so the path is carried over
     assert backend.tree_limit == limit
@@ -222,6 +225,7 @@ def test_a_seed_gives_the_noise_that_the_release_drew():
 
 
 def test_all_of_a_rows_masks_are_one_strip(monkeypatch):
+    monkeypatch.setattr(compiled, "library", lambda: None)  # as on a GPU; the compiled kernel has no mask
     _, backend = tiny("llama")
     masks, attention = [], tree.scaled_dot_product_attention
     monkeypatch.setattr(

@@ -60,10 +60,10 @@ class Replies:
             logits = self.tree.logits(newest, positions, list(range(len(stay))), self.attend).float()
             computed += len(stay)
 
-    def attend(self, layer: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
+    def attend(self, layer: Any, query: torch.Tensor, key: Any, value: Any, scale: float) -> torch.Tensor:
         """Each stem is read once, by all the replies below it. Their own tokens come after every prompt."""
         heads, replies, size = key.shape
-        group, length = query.shape[1] // replies, len(self.written[self.going[0]])
+        group, length = query.shape[2], len(self.written[self.going[0]])
         if layer not in self.own:
             self.own[layer] = key.new_empty(2, heads, replies, max(map(reply_limit, self.batch)), size)
         self.own[layer][:, :, :, length - 1] = torch.stack([key, value])
@@ -73,7 +73,7 @@ class Replies:
             first, stop = bisect_left(self.going, below.start), bisect_left(self.going, below.stop)
             if first < stop:
                 stems.append((slice(first * group, stop * group), stem.positions, stem.stored[layer].float()))
-        query, longest = query.float(), max(map(len, self.prompts))
+        query, longest = query.transpose(0, 1).flatten(1, 2).float() * scale, max(map(len, self.prompts))
         scores = query.new_full((heads, replies * group, longest + length), -math.inf)
         scores[..., longest:] = (query.unflatten(1, (replies, group)) @ own_keys.mT).flatten(1, 2)
         for rows, positions, (keys, _) in stems:
@@ -82,4 +82,4 @@ class Replies:
         output = (weights[..., longest:].unflatten(1, (replies, group)) @ own_values).flatten(1, 2)
         for rows, positions, (_, values) in stems:
             output[:, rows].add_(weights[:, rows, positions].bmm(values))
-        return output.to(key.dtype)
+        return output.unflatten(1, (replies, group)).transpose(0, 1).to(key.dtype)

@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from transformers.activations import NewGELUActivation, SiLUActivation
 
+from jostle.inference.local.compiled_layers import use_compiled_layers
+
 TYPICAL_ROWS = 2048
 CACHED_BYTES = 8e6  # of a feed-forward block's inner activations at a time
 M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3  # from malloc.h
@@ -112,3 +114,5 @@ def use_fast_cpu_kernels(model: Any) -> None:
         packed = isinstance(getattr(block, "gate_proj", None), PackedLinear)
         if packed and isinstance(block.act_fn, SiLUActivation):
             model.set_submodule(name, FusedFeedForward(block))
+    if can_pack:
+        use_compiled_layers(model)

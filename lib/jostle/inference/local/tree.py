@@ -19,14 +19,15 @@ from torch.nn.functional import pad, scaled_dot_product_attention
 
 from jostle.inference import prefixes
 from jostle.inference.backend import Ids, Request
-from jostle.inference.local import plain
+from jostle.inference.local import compiled, plain
 
 ATTENTION = "jostle_tree"
 CPU_SPAN, GPU_SPAN = 64, 512  # queries at a time, which bounds the mask and skips most of what it hides
 MAX_READS = 128  # rows of logits held at once
 
-# Given a layer, queries (key head, token x its query heads, size), keys and values (key head, token, size).
-Attend = Callable[[torch.nn.Module, torch.Tensor, torch.Tensor, torch.Tensor], torch.Tensor]
+# Given a layer, queries (token, key head, its query heads, size), keys and values (key head, token, size),
+# and a scale. The result is shaped like the queries.
+Attend = Callable[[torch.nn.Module, torch.Tensor, torch.Tensor, torch.Tensor, float], torch.Tensor]
 Stored = dict[torch.nn.Module, torch.Tensor]  # each layer's keys and values, stacked
 
 
@@ -61,13 +62,12 @@ def packed_attention(
     scaling: float | None = None,
     **options: Any,
 ) -> tuple[torch.Tensor, None]:
-    """Query heads that share a key head become rows of one product, so that no key is repeated."""
     if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
         raise NotImplementedError("this attention has more to it than a scaled dot product")
-    _, key_heads, tokens, size = key.shape
-    rows = query[0].unflatten(0, (key_heads, -1)).transpose(1, 2).flatten(1, 2)
-    output = jostle_attend(layer, rows * (scaling or size**-0.5), key[0], value[0])
-    return output.unflatten(1, (tokens, -1)).transpose(0, 1).flatten(1, 2)[None].contiguous(), None
+    _, key_heads, _, size = key.shape
+    grouped = query[0].transpose(0, 1).unflatten(1, (key_heads, -1)).contiguous()
+    output = jostle_attend(layer, grouped, key[0], value[0], scaling or size**-0.5)
+    return output.flatten(1, 2)[None].contiguous(), None
 
 
 transformers.AttentionInterface.register(ATTENTION, packed_attention)
@@ -149,22 +149,31 @@ class TreeScorer:
             hidden = torch.full((span, longest), -math.inf, dtype=dtype, device=device)
             return hidden.triu_(longest - span + 1).repeat_interleave(group, dim=0)
 
-        def attend(layer: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
-            span, group = CPU_SPAN if query.is_cpu else GPU_SPAN, query.shape[1] // key.shape[1]
-            path, output = self.room(layer, key, longest), torch.zeros_like(query)
+        def in_spans(output: torch.Tensor, query: torch.Tensor, path: Any, first: int, scale: float) -> None:
+            """Query heads that share a key head become rows of one product, so that no key is repeated."""
+            span, group = CPU_SPAN if query.is_cpu else GPU_SPAN, query.shape[2]
+            for start in range(0, len(query), span):
+                rows = query[start : start + span].transpose(0, 1).flatten(1, 2)
+                stop = first + min(start + span, len(query))
+                mask = stairs(span, group, query.dtype, query.device)[-rows.shape[1] :, -stop:]
+                mask = mask if query.is_cpu else mask.clone()  # CUDA's kernel needs it aligned
+                found = scaled_dot_product_attention(
+                    rows[None], path[:1, :, :stop], path[1:, :, :stop], mask, scale=scale
+                )
+                output[start : start + span] = found[0].unflatten(1, (-1, group)).transpose(0, 1)
+
+        def attend(layer: Any, query: torch.Tensor, key: Any, value: Any, scale: float) -> torch.Tensor:
+            path = self.room(layer, key, longest + compiled.COLUMNS)
             is_last = layer in self.last_block.modules()
+            output = torch.zeros_like(query) if is_last else torch.empty_like(query)
+            causal = compiled.attend if compiled.takes(query) else in_spans
             for branch in branches:
                 shift, begin, end = branch.shift, branch.start, branch.stop
                 path[0, :, begin:end] = key[:, begin + shift : end + shift]
                 path[1, :, begin:end] = value[:, begin + shift : end + shift]
-                for start in range(branch.first_read if is_last else begin, end, span):
-                    stop = min(start + span, end)
-                    rows = slice((start + shift) * group, (stop + shift) * group)
-                    mask = stairs(span, group, query.dtype, query.device)[(start - stop) * group :, -stop:]
-                    mask = mask if query.is_cpu else mask.clone()  # CUDA's kernel needs it aligned
-                    output[:, rows] = scaled_dot_product_attention(
-                        query[None, :, rows], path[:1, :, :stop], path[1:, :, :stop], mask, scale=1
-                    )[0]
+                first = branch.first_read if is_last else begin
+                rows = slice(first + shift, end + shift)
+                causal(output[rows], query[rows], path, first, scale)
                 for stem in branch.stems:
                     stem.stored[layer] = path[:, :, stem.positions].clone()
             return output

@@ -1,0 +1,42 @@
+"""Put the compiled norm and rotary positions into a model's layers. Each saves several passes over memory."""
+
+from functools import partial
+from typing import Any
+
+import torch
+
+from jostle.inference.local import compiled
+
+# Their attention is projections, rotary positions and a scaled dot product, and nothing else.
+PLAIN_ATTENTION = {"LlamaAttention", "MistralAttention", "Qwen2Attention", "GraniteAttention"}
+PLAIN_NORMS = {
+    f"{name}RMSNorm" for name in ("Llama", "Mistral", "Qwen2", "Qwen3", "Granite", "Olmo2", "SmolLM3", "Phi3")
+}
+
+
+def norm(layer: Any, rows: torch.Tensor) -> torch.Tensor:
+    return compiled.rms_norm(rows.contiguous(), layer.weight, layer.variance_epsilon)
+
+
+def attention(layer: Any, hidden_states: torch.Tensor, **options: Any) -> tuple[torch.Tensor, None]:
+    if "jostle_attend" not in options:  # not on the fast path
+        return type(layer).forward(layer, hidden_states, **options)
+    shape = hidden_states.shape[1], layer.config.num_key_value_heads, -1, layer.head_dim
+    query, key, value = (
+        each(hidden_states).view(shape) for each in (layer.q_proj, layer.k_proj, layer.v_proj)
+    )
+    (cos,), (sin,) = options["position_embeddings"]
+    for heads in query, key:
+        compiled.rotate(heads, cos.contiguous(), sin.contiguous())
+    key, value = (each[:, :, 0].transpose(0, 1) for each in (key, value))
+    output = options["jostle_attend"](layer, query, key, value, layer.scaling)
+    return layer.o_proj(output.flatten(1)[None]), None
+
+
+def use_compiled_layers(model: Any) -> None:
+    if model.dtype == torch.float32 and compiled.library():
+        for layer in model.modules():
+            if type(layer).__name__ in PLAIN_NORMS:
+                layer.forward = partial(norm, layer)
+            elif type(layer).__name__ in PLAIN_ATTENTION:
+                layer.forward = partial(attention, layer)

@@ -1,0 +1,125 @@
+"""The compiled kernels, against the same arithmetic in float64."""
+
+import copy
+import math
+import shutil
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny_models import TOKENIZER, branching_requests, check, tiny, writing_requests
+from transformers.models.llama.modeling_llama import LlamaRMSNorm, rotate_half
+
+from jostle.inference.local import compiled
+from jostle.inference.local.engine import TransformersBackend
+
+build = compiled.library.__wrapped__  # without the cache
+pytestmark = pytest.mark.skipif(
+    not compiled.has_wide_vectors() or not shutil.which("gcc"), reason="needs Linux, AVX2 and gcc"
+)
+
+
+@pytest.fixture(scope="module", params=["native", "AVX2"])
+def built(request):
+    """Each register width has tiles of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "AVX2":
+            patch.setattr(compiled, "FLAGS", [*compiled.FLAGS, "-mno-avx512f"])
+            narrow = build()
+            patch.setattr(compiled, "library", lambda: narrow)
+        assert compiled.library() is not None
+        yield
+
+
+def random(*shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape)))
+
+
+@given(
+    tokens=st.integers(1, 130),
+    start=st.integers(0, 200),
+    key_heads=st.integers(1, 3),
+    group=st.integers(1, 7),
+    size=st.sampled_from([8, 24, 64, 256]),
+    sharpness=st.sampled_from([0, 1, 50]),
+)
+def test_attention_is_causal_softmax(built, tokens, start, key_heads, group, size, sharpness):
+    stop, scale = start + tokens, sharpness / math.sqrt(size)
+    query, path = random(tokens, key_heads, group, size), random(2, key_heads, stop + compiled.COLUMNS, size)
+    keys, values = path[:, :, :stop].double()
+    scores = torch.einsum("thgd,hkd->hgtk", query.double(), keys) * scale
+    scores += torch.full((tokens, stop), -math.inf).triu(start + 1)
+    expected = torch.einsum("hgtk,hkd->thgd", scores.softmax(-1), values)
+
+    path[:, :, stop:] = math.nan  # what lies past the prompt must not reach the result
+    output = torch.full((tokens + 2, key_heads, group, size), 7.0)
+    compiled.attend(output[1:-1], query, path, start, scale)
+    torch.testing.assert_close(output[1:-1].double(), expected, rtol=0, atol=1e-5 * (1 + sharpness))
+    assert (output[[0, -1]] == 7).all()
+
+
+def test_a_broken_key_is_not_hidden(built):
+    query, path = random(3, 1, 1, 8), random(2, 1, 3 + compiled.COLUMNS, 8)
+    path[0, 0, 1] = math.nan
+    compiled.attend(output := torch.empty_like(query), query, path, 0, 1)
+    assert output.flatten(1).isnan().all(1).tolist() == [False, True, True]
+
+
+@given(rows=st.integers(1, 9), size=st.integers(1, 700), magnitude=st.sampled_from([0, 1e-4, 1, 1e4]))
+def test_the_norm_is_llamas(built, rows, size, magnitude):
+    layer, inputs = LlamaRMSNorm(size, eps=1e-5), random(1, rows, size) * magnitude
+    layer.weight.data = random(size)
+    torch.testing.assert_close(compiled.rms_norm(inputs, layer.weight, 1e-5), layer(inputs))
+
+
+@given(tokens=st.integers(1, 9), heads=st.integers(1, 5), half=st.integers(1, 70))
+def test_rotary_positions_are_llamas(built, tokens, heads, half):
+    inputs, angles = random(tokens, heads, 2 * half), random(tokens, half).repeat(1, 2)
+    expected = inputs * angles.cos()[:, None] + rotate_half(inputs) * angles.sin()[:, None]
+    compiled.rotate(inputs, angles.cos(), angles.sin())
+    torch.testing.assert_close(inputs, expected)
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        (random(4, 2, 2, 8), random(2, 2, 4, 8)),  # no spare places
+        (random(4, 2, 2, 8), random(2, 1, 20, 8)),
+        (random(4, 2, 2, 6), random(2, 2, 20, 6)),
+        (random(4, 2, 2, 8).double(), random(2, 2, 20, 8)),
+        (random(4, 2, 2, 8).transpose(1, 2), random(2, 2, 20, 8)),
+    ],
+)
+def test_tensors_that_would_be_misread_are_refused(query, path):
+    with pytest.raises(ValueError, match=r"do not fit|contiguous float32"):
+        compiled.attend(torch.empty(query.shape), query, path, 0, 1)
+
+
+def test_a_llama_uses_every_kernel(monkeypatch):
+    _, backend = tiny("llama")
+    names, call = set(), compiled.call
+    monkeypatch.setattr(compiled, "call", lambda name, *rest: names.add(name) or call(name, *rest))
+    backend.tree.forward([(5, 6, 7)])
+    assert names == {"attend", "rms_norm", "rotate"}
+
+
+def test_heads_of_an_odd_size_are_left_to_torch():
+    model, backend = tiny("llama", head_dim=6)
+    assert backend.tree_limit == math.inf
+    check(model, backend, branching_requests(8, 80))
+
+
+@pytest.mark.parametrize("compiler", [None, "#!/bin/sh\nexit 1"], ids=["missing", "failing"])
+def test_torch_gives_the_same_answers_without_a_compiler(monkeypatch, tmp_path, compiler):
+    model, _ = tiny("llama")
+    if compiler:
+        (tmp_path / "gcc").write_text(compiler)
+        (tmp_path / "gcc").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert build() is None
+    monkeypatch.setattr(compiled, "library", lambda: None)
+    backend = TransformersBackend(copy.deepcopy(model), TOKENIZER)
+    assert backend.tree_limit == math.inf
+    check(model, backend, branching_requests(8, 200))
+    check(model, backend, writing_requests(branching_requests(4, 14)))
