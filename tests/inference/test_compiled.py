@@ -8,7 +8,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_models import TOKENIZER, branching_requests, check, tiny, writing_requests
+from tiny_models import TOKENIZER, branching_requests, check, normal, tiny, writing_requests
 from transformers.models.llama.modeling_llama import LlamaRMSNorm, rotate_half
 
 from jostle.inference.local import compiled
@@ -25,15 +25,11 @@ def built(request):
     """Each register width has tiles of its own."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "AVX2":
-            patch.setattr(compiled, "FLAGS", [*compiled.FLAGS, "-mno-avx512f"])
+            patch.setattr(compiled, "FLAGS", [*compiled.FLAGS, "-mno-avx512f", "-mno-amx-bf16"])
             narrow = build()
             patch.setattr(compiled, "library", lambda: narrow)
         assert compiled.library() is not None
         yield
-
-
-def random(*shape):
-    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape)))
 
 
 @given(
@@ -46,7 +42,7 @@ def random(*shape):
 )
 def test_attention_is_causal_softmax(built, tokens, start, key_heads, group, size, sharpness):
     stop, scale = start + tokens, sharpness / math.sqrt(size)
-    query, path = random(tokens, key_heads, group, size), random(2, key_heads, stop + compiled.COLUMNS, size)
+    query, path = normal(tokens, key_heads, group, size), normal(2, key_heads, stop + compiled.COLUMNS, size)
     keys, values = path[:, :, :stop].double()
     scores = torch.einsum("thgd,hkd->hgtk", query.double(), keys) * scale
     scores += torch.full((tokens, stop), -math.inf).triu(start + 1)
@@ -60,7 +56,7 @@ def test_attention_is_causal_softmax(built, tokens, start, key_heads, group, siz
 
 
 def test_a_broken_key_is_not_hidden(built):
-    query, path = random(3, 1, 1, 8), random(2, 1, 3 + compiled.COLUMNS, 8)
+    query, path = normal(3, 1, 1, 8), normal(2, 1, 3 + compiled.COLUMNS, 8)
     path[0, 0, 1] = math.nan
     compiled.attend(output := torch.empty_like(query), query, path, 0, 1)
     assert output.flatten(1).isnan().all(1).tolist() == [False, True, True]
@@ -68,14 +64,14 @@ def test_a_broken_key_is_not_hidden(built):
 
 @given(rows=st.integers(1, 9), size=st.integers(1, 700), magnitude=st.sampled_from([0, 1e-4, 1, 1e4]))
 def test_the_norm_is_llamas(built, rows, size, magnitude):
-    layer, inputs = LlamaRMSNorm(size, eps=1e-5), random(1, rows, size) * magnitude
-    layer.weight.data = random(size)
+    layer, inputs = LlamaRMSNorm(size, eps=1e-5), normal(1, rows, size) * magnitude
+    layer.weight.data = normal(size)
     torch.testing.assert_close(compiled.rms_norm(inputs, layer.weight, 1e-5), layer(inputs))
 
 
 @given(tokens=st.integers(1, 9), heads=st.integers(1, 5), half=st.integers(1, 70))
 def test_rotary_positions_are_llamas(built, tokens, heads, half):
-    inputs, angles = random(tokens, heads, 2 * half), random(tokens, half).repeat(1, 2)
+    inputs, angles = normal(tokens, heads, 2 * half), normal(tokens, half).repeat(1, 2)
     expected = inputs * angles.cos()[:, None] + rotate_half(inputs) * angles.sin()[:, None]
     compiled.rotate(inputs, angles.cos(), angles.sin())
     torch.testing.assert_close(inputs, expected)
@@ -84,11 +80,11 @@ def test_rotary_positions_are_llamas(built, tokens, heads, half):
 @pytest.mark.parametrize(
     ("query", "path"),
     [
-        (random(4, 2, 2, 8), random(2, 2, 4, 8)),  # no spare places
-        (random(4, 2, 2, 8), random(2, 1, 20, 8)),
-        (random(4, 2, 2, 6), random(2, 2, 20, 6)),
-        (random(4, 2, 2, 8).double(), random(2, 2, 20, 8)),
-        (random(4, 2, 2, 8).transpose(1, 2), random(2, 2, 20, 8)),
+        (normal(4, 2, 2, 8), normal(2, 2, 4, 8)),  # no spare places
+        (normal(4, 2, 2, 8), normal(2, 1, 20, 8)),
+        (normal(4, 2, 2, 6), normal(2, 2, 20, 6)),
+        (normal(4, 2, 2, 8).double(), normal(2, 2, 20, 8)),
+        (normal(4, 2, 2, 8).transpose(1, 2), normal(2, 2, 20, 8)),
     ],
 )
 def test_tensors_that_would_be_misread_are_refused(query, path):

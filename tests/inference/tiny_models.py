@@ -43,6 +43,10 @@ def tiny(kind, **settings):
     return model, TransformersBackend(copy.deepcopy(model), TOKENIZER)
 
 
+def normal(*shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape)))
+
+
 def branching_requests(n, longest, options=((3,), (4, 5), (4, 6, 7))):
     rng = random.Random(0)
     prompts = [(8, 9)]

@@ -1,4 +1,4 @@
-"""Build `compiled.c` for this processor, and call it on tensors. Without gcc, torch does the same work."""
+"""Build the kernels in `csrc` for this processor, and call them. Without gcc, torch does the same work."""
 
 import ctypes
 import subprocess
@@ -9,9 +9,10 @@ from pathlib import Path
 
 import torch
 
-SOURCE = Path(__file__).with_suffix(".c")
+SOURCES = sorted(Path(__file__).with_name("csrc").glob("*.c"))
 FLAGS = ["-O3", "-march=native", "-mprefer-vector-width=512", "-fopenmp", "-shared", "-fPIC"]
 COLUMNS = 8  # keys, and numbers of a head, that attention reads at a time
+SIDE = 32  # of a block of weights or inputs in the matrix unit
 
 
 def has_wide_vectors() -> bool:
@@ -20,13 +21,13 @@ def has_wide_vectors() -> bool:
 
 @cache
 def library() -> ctypes.CDLL | None:
-    """Built once in each process: that takes under a second, and no stale build can be left."""
+    """Built once in each process: that takes a second or two, and no stale build can be left."""
     if not has_wide_vectors():
         return None
     try:
         with tempfile.TemporaryDirectory() as folder:
             built = f"{folder}/compiled.so"
-            subprocess.run(["gcc", *FLAGS, SOURCE, "-o", built, "-lm"], check=True, capture_output=True)
+            subprocess.run(["gcc", *FLAGS, *SOURCES, "-o", built, "-lm"], check=True, capture_output=True)
             return ctypes.CDLL(built)
     except (OSError, subprocess.CalledProcessError):
         return None
@@ -37,10 +38,16 @@ def takes(heads: torch.Tensor) -> bool:
     return fits and library() is not None
 
 
-def call(name: str, tensors: list[torch.Tensor], sizes: list[int], *numbers: float) -> None:
-    if not all(each.is_cpu and each.dtype == torch.float32 and each.is_contiguous() for each in tensors):
+def has_matrix_unit() -> bool:
+    request = getattr(library(), "request_matrix_unit", None)
+    return bool(request and request())
+
+
+def call(name: str, tensors: list[torch.Tensor | None], sizes: list[int], *numbers: float) -> None:
+    given = [each for each in tensors if each is not None]
+    if not all(each.is_cpu and each.dtype == torch.float32 and each.is_contiguous() for each in given):
         raise ValueError(f"{name} takes contiguous float32 tensors on the CPU")
-    pointers = [ctypes.c_void_p(each.data_ptr()) for each in tensors]
+    pointers = [None if each is None else ctypes.c_void_p(each.data_ptr()) for each in tensors]
     getattr(library(), name)(*pointers, *map(ctypes.c_long, sizes), *map(ctypes.c_float, numbers))
 
 
@@ -63,3 +70,33 @@ def rms_norm(rows: torch.Tensor, weight: torch.Tensor, epsilon: float) -> torch.
 def rotate(heads: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> None:
     tokens, size = cos.shape
     call("rotate", [heads, cos, sin.view(tokens, size)], [*heads.view(tokens, -1, size).shape])
+
+
+def takes_weights(weight: torch.Tensor) -> bool:
+    """Whether the matrix unit can hold them unchanged, as it can those of a checkpoint saved in bfloat16."""
+    fits = weight.dtype == torch.float32 and not any(length % SIDE for length in weight.shape)
+    return (
+        fits and has_matrix_unit() and all(rows.bfloat16().float().equal(rows) for rows in weight.split(1024))
+    )
+
+
+def in_blocks(weight: torch.Tensor) -> torch.Tensor:
+    """As the matrix unit reads them. Each float32 of the result holds two neighbours in bfloat16."""
+    width, size = weight.shape
+    pairs = weight.detach().bfloat16().contiguous().view(torch.float32)
+    tiles = pairs.view(width // SIDE, 2, SIDE // 2, size // SIDE, SIDE // 2)
+    return tiles.permute(0, 3, 1, 4, 2).contiguous()
+
+
+def linear(
+    inputs: torch.Tensor, blocks: torch.Tensor, bias: torch.Tensor, gates: torch.Tensor | None = None
+) -> torch.Tensor:
+    """A linear layer's result, times silu(gates) if they are given."""
+    width, size, rows = SIDE * blocks.shape[0], SIDE * blocks.shape[1], inputs.shape[:-1].numel()
+    shape = *inputs.shape[:-1], width
+    if inputs.shape[-1] != size or bias.shape != (width,) or (gates is not None and gates.shape != shape):
+        raise ValueError("the inputs do not fit the weights")
+    output = inputs.new_empty(rows + -rows % SIDE, width)
+    if rows:
+        call("linear", [output, inputs.contiguous(), bias, gates, blocks], [rows, width, size])
+    return output[:rows].view(shape)

@@ -1,4 +1,4 @@
-"""Put the compiled norm and rotary positions into a model's layers. Each saves several passes over memory."""
+"""A model's layers, on the compiled kernels."""
 
 from functools import partial
 from typing import Any
@@ -12,6 +12,23 @@ PLAIN_ATTENTION = {"LlamaAttention", "MistralAttention", "Qwen2Attention", "Gran
 PLAIN_NORMS = {
     f"{name}RMSNorm" for name in ("Llama", "Mistral", "Qwen2", "Qwen3", "Granite", "Olmo2", "SmolLM3", "Phi3")
 }
+
+
+class SplitLinear(torch.nn.Module):
+    """A float32 linear layer on Intel's matrix unit, which takes each input as three bfloat16 pieces."""
+
+    weight = None  # T5 asks for it, and copes with its absence
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.blocks, self.out_features = compiled.in_blocks(layer.weight), layer.out_features
+        self.bias = layer.weight.new_zeros(layer.out_features) if layer.bias is None else layer.bias
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return compiled.linear(inputs, self.blocks, self.bias)
+
+    def gated(self, inputs: torch.Tensor, gate: "SplitLinear") -> torch.Tensor:
+        return compiled.linear(inputs, self.blocks, self.bias, gate(inputs))
 
 
 def norm(layer: Any, rows: torch.Tensor) -> torch.Tensor:

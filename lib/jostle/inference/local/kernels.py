@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from transformers.activations import NewGELUActivation, SiLUActivation
 
-from jostle.inference.local.compiled_layers import use_compiled_layers
+from jostle.inference.local import compiled
+from jostle.inference.local.compiled_layers import SplitLinear, use_compiled_layers
 
 TYPICAL_ROWS = 2048
 CACHED_BYTES = 8e6  # of a feed-forward block's inner activations at a time
@@ -23,10 +24,14 @@ class PackedLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         self.packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), TYPICAL_ROWS)
-        self.bias = layer.bias
+        self.bias, self.out_features = layer.bias, layer.out_features
 
     def forward(self, inputs: torch.Tensor, then: str = "none") -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, then, [], "")
+
+    def gated(self, inputs: torch.Tensor, gate: "PackedLinear") -> torch.Tensor:
+        multiply = torch.ops.mkldnn._linear_pointwise.binary
+        return multiply(inputs, gate(inputs, then="swish"), self.packed, self.bias, "mul")
 
 
 class TiedLinear(torch.nn.Linear):
@@ -45,14 +50,13 @@ class FusedFeedForward(torch.nn.Module):
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.flatten(0, -2)
-        pieces = math.ceil(len(rows) * self.gate.packed.shape[0] * rows.itemsize / CACHED_BYTES)
+        pieces = math.ceil(len(rows) * self.gate.out_features * rows.itemsize / CACHED_BYTES)
         if pieces <= 1:
             return self.on_rows(inputs)
         return torch.cat([self.on_rows(piece) for piece in rows.chunk(pieces)]).view(inputs.shape)
 
     def on_rows(self, inputs: torch.Tensor) -> torch.Tensor:
-        multiply, gate = torch.ops.mkldnn._linear_pointwise.binary, self.gate(inputs, then="swish")
-        return self.down(multiply(inputs, gate, self.up.packed, self.up.bias, "mul"))
+        return self.down(self.up.gated(inputs, self.gate))
 
 
 class WidenedLinear(torch.nn.Linear):
@@ -102,6 +106,9 @@ def use_fast_cpu_kernels(model: Any) -> None:
             continue  # use_float32_logits needs its weights
         elif widen and type(layer) is torch.nn.Linear:
             layer.__class__ = WidenedLinear
+        elif can_pack and type(layer) is torch.nn.Linear and compiled.takes_weights(layer.weight):
+            model.set_submodule(name, SplitLinear(layer))
+            release_freed_memory()
         elif can_pack and on_onednn and layer is head and layer.weight is embeddings:
             layer.__class__ = TiedLinear
         elif can_pack and type(layer) is torch.nn.Linear and layer.weight is not embeddings:
@@ -111,8 +118,8 @@ def use_fast_cpu_kernels(model: Any) -> None:
                 layer.weight.data = layer.weight.data.T.contiguous().T
             release_freed_memory()
     for name, block in list(model.named_modules()):
-        packed = isinstance(getattr(block, "gate_proj", None), PackedLinear)
-        if packed and isinstance(block.act_fn, SiLUActivation):
+        kinds = {type(getattr(block, part, None)) for part in ("gate_proj", "up_proj")}
+        if kinds in ({PackedLinear}, {SplitLinear}) and isinstance(block.act_fn, SiLUActivation):
             model.set_submodule(name, FusedFeedForward(block))
     if can_pack:
         use_compiled_layers(model)
