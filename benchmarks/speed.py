@@ -17,6 +17,8 @@ import torch
 import transformers
 
 import jostle
+from jostle.inference.local import compiled
+from jostle.inference.local.compiled_layers import SplitLinear
 from jostle.inference.local.kernels import PackedLinear
 from jostle.running.environment import hardware
 
@@ -134,8 +136,11 @@ def efficiency(ours: dict[str, Any], prompts: list[list[int]], mode: str) -> Non
     if mode == "score":
         useful = 2 * shape.num_parameters(exclude_embeddings=True) * len(nodes) / ours["seconds"] / 1e9
         square = torch.nn.Linear(2048, 2048, bias=False)
+        square.weight.data = square.weight.data.bfloat16().float()  # as the model's are
         weight = square.weight.detach().numpy()
         layers = {"torch's default": square, "oneDNN's": PackedLinear(square)}
+        if compiled.takes_weights(square.weight):
+            layers["our matrix unit"] = SplitLinear(square)
         for name, layer in (layers | {"numpy's": lambda inputs: inputs.numpy() @ weight}).items():
             rate = product_rate(layer, 2048)
             print(

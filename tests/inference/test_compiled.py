@@ -25,7 +25,7 @@ def built(request):
     """Each register width has tiles of its own."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "AVX2":
-            patch.setattr(compiled, "FLAGS", [*compiled.FLAGS, "-mno-avx512f", "-mno-amx-bf16"])
+            patch.setenv("JOSTLE_CC", "gcc -mno-avx512f -mno-amx-bf16")
             narrow = build()
             patch.setattr(compiled, "library", lambda: narrow)
         assert compiled.library() is not None
@@ -106,13 +106,10 @@ def test_heads_of_an_odd_size_are_left_to_torch():
     check(model, backend, branching_requests(8, 80))
 
 
-@pytest.mark.parametrize("compiler", [None, "#!/bin/sh\nexit 1"], ids=["missing", "failing"])
-def test_torch_gives_the_same_answers_without_a_compiler(monkeypatch, tmp_path, compiler):
+@pytest.mark.parametrize("compiler", ["no-such-compiler", "false", ""])
+def test_torch_gives_the_same_answers_without_a_compiler(monkeypatch, compiler):
     model, _ = tiny("llama")
-    if compiler:
-        (tmp_path / "gcc").write_text(compiler)
-        (tmp_path / "gcc").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("JOSTLE_CC", compiler)
     assert build() is None
     monkeypatch.setattr(compiled, "library", lambda: None)
     backend = TransformersBackend(copy.deepcopy(model), TOKENIZER)

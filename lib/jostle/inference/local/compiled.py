@@ -1,6 +1,7 @@
 """Build the kernels in `csrc` for this processor, and call them. Without gcc, torch does the same work."""
 
 import ctypes
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,10 +25,11 @@ def library() -> ctypes.CDLL | None:
     """Built once in each process: that takes a second or two, and no stale build can be left."""
     if not has_wide_vectors():
         return None
+    compiler = os.environ.get("JOSTLE_CC", "gcc").split()
     try:
         with tempfile.TemporaryDirectory() as folder:
             built = f"{folder}/compiled.so"
-            subprocess.run(["gcc", *FLAGS, *SOURCES, "-o", built, "-lm"], check=True, capture_output=True)
+            subprocess.run([*compiler, *FLAGS, *SOURCES, "-o", built, "-lm"], check=True, capture_output=True)
             return ctypes.CDLL(built)
     except (OSError, subprocess.CalledProcessError):
         return None
