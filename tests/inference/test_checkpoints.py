@@ -30,7 +30,7 @@ MULTIMODAL = {
         | {"vision_output_dim": 16, "projector_input_dim": 16, "projector_output_dim": 16},
     },
     "qwen2_5_vl": {
-        "text_config": SMALL | {"rope_parameters": {"rope_type": "default", "mrope_section": [1, 1, 2]}},
+        "text_config": SMALL | {"rope_parameters": {"rope_type": "default", "mrope_section": [2, 2, 4]}},
         "vision_config": {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2},
     },
 }
@@ -85,12 +85,14 @@ def test_a_lora_folder_is_its_base_model_with_the_adapter(tmp_path):
 
 
 @pytest.mark.parametrize("on_disk", ["lm_head", "model"])
-def test_layers_may_be_offloaded(on_disk, tmp_path):
+def test_layers_may_be_offloaded(on_disk, tmp_path, monkeypatch):
     model, _ = tiny("llama")
     name = save(model, tmp_path / "model")
     places = {"model": "cpu", "lm_head": "cpu", on_disk: "disk"}
     engine = {"device_map": places, "offload_folder": str(tmp_path / "offloaded")}
     assert check_both_modes(model, name, engine=engine).tree_limit
+    # An offloaded model keeps torch's kernels, and others round bfloat16 differently.
+    monkeypatch.setattr("jostle.inference.local.engine.use_fast_cpu_kernels", lambda _: None)
     half = [open_backend(resolved(name, dtype="bfloat16", engine=each).spec) for each in (engine, {})]
     assert half[0].model.get_submodule(on_disk).state_dict().popitem()[1].is_meta
     assert ask(half[0], branching_requests(4, 10)) == ask(half[1], branching_requests(4, 10))

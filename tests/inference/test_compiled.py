@@ -37,12 +37,12 @@ def built(request):
     start=st.integers(0, 200),
     key_heads=st.integers(1, 3),
     group=st.integers(1, 7),
-    size=st.sampled_from([8, 24, 64, 256]),
+    size=st.sampled_from([16, 48, 64, 256]),
     sharpness=st.sampled_from([0, 1, 50]),
 )
 def test_attention_is_causal_softmax(built, tokens, start, key_heads, group, size, sharpness):
     stop, scale = start + tokens, sharpness / math.sqrt(size)
-    query, path = normal(tokens, key_heads, group, size), normal(2, key_heads, stop + compiled.COLUMNS, size)
+    query, path = normal(tokens, key_heads, group, size), normal(2, key_heads, stop + compiled.LANES, size)
     keys, values = path[:, :, :stop].double()
     scores = torch.einsum("thgd,hkd->hgtk", query.double(), keys) * scale
     scores += torch.full((tokens, stop), -math.inf).triu(start + 1)
@@ -55,8 +55,26 @@ def test_attention_is_causal_softmax(built, tokens, start, key_heads, group, siz
     assert (output[[0, -1]] == 7).all()
 
 
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(1, 70)), max_size=6),
+    st.integers(1, 40),
+    st.sampled_from([(1, 1, 16), (3, 3, 64), (2, 7, 80)]),
+    st.sampled_from([0, 0.1, 5]),
+)
+def test_a_reply_attends_to_its_stems_and_its_own_tokens(built, stretches, written, shape, scale):
+    key_heads, _, size = shape
+    query, own = normal(5, *shape), normal(2, key_heads, 5, 40, size)
+    stems = [(range(first, stop), normal(2, key_heads, n, size)) for first, stop, n in stretches]
+    own[:, :, :, written:] = math.nan
+    for reply, found in enumerate(compiled.attend_replies(query, stems, own, written, scale)):
+        seen = [stored for rows, stored in stems if reply in rows]
+        keys, values = torch.cat([*seen, own[:, :, reply, :written]], dim=2).double()
+        expected = (query[reply].double() @ keys.mT * scale).softmax(-1) @ values
+        torch.testing.assert_close(found.double(), expected, rtol=0, atol=1e-4)
+
+
 def test_a_broken_key_is_not_hidden(built):
-    query, path = normal(3, 1, 1, 8), normal(2, 1, 3 + compiled.COLUMNS, 8)
+    query, path = normal(3, 1, 1, 16), normal(2, 1, 3 + compiled.LANES, 16)
     path[0, 0, 1] = math.nan
     compiled.attend(output := torch.empty_like(query), query, path, 0, 1)
     assert output.flatten(1).isnan().all(1).tolist() == [False, True, True]
@@ -80,11 +98,11 @@ def test_rotary_positions_are_llamas(built, tokens, heads, half):
 @pytest.mark.parametrize(
     ("query", "path"),
     [
-        (normal(4, 2, 2, 8), normal(2, 2, 4, 8)),  # no spare places
-        (normal(4, 2, 2, 8), normal(2, 1, 20, 8)),
+        (normal(4, 2, 2, 16), normal(2, 2, 4, 16)),  # no spare places
+        (normal(4, 2, 2, 16), normal(2, 1, 20, 16)),
         (normal(4, 2, 2, 6), normal(2, 2, 20, 6)),
-        (normal(4, 2, 2, 8).double(), normal(2, 2, 20, 8)),
-        (normal(4, 2, 2, 8).transpose(1, 2), normal(2, 2, 20, 8)),
+        (normal(4, 2, 2, 16).double(), normal(2, 2, 20, 16)),
+        (normal(4, 2, 2, 16).transpose(1, 2), normal(2, 2, 20, 16)),
     ],
 )
 def test_tensors_that_would_be_misread_are_refused(query, path):
@@ -93,11 +111,11 @@ def test_tensors_that_would_be_misread_are_refused(query, path):
 
 
 def test_a_llama_uses_every_kernel(monkeypatch):
-    _, backend = tiny("llama")
+    model, backend = tiny("llama")
     names, call = set(), compiled.call
     monkeypatch.setattr(compiled, "call", lambda name, *rest: names.add(name) or call(name, *rest))
-    backend.tree.forward([(5, 6, 7)])
-    assert names == {"attend", "rms_norm", "rotate"}
+    check(model, backend, writing_requests(branching_requests(3, 9)))
+    assert names == {"attend", "attend_replies", "rms_norm", "rotate"}
 
 
 def test_heads_of_an_odd_size_are_left_to_torch():

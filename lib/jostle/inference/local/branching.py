@@ -9,6 +9,7 @@ import torch
 
 from jostle.inference import prefixes
 from jostle.inference.backend import Request
+from jostle.inference.local import compiled
 from jostle.inference.local.tree import MAX_READS, Stem, Stored, TreeScorer
 from jostle.inference.local.writing import SeededDraw, reply_limit
 
@@ -61,18 +62,30 @@ class Replies:
             computed += len(stay)
 
     def attend(self, layer: Any, query: torch.Tensor, key: Any, value: Any, scale: float) -> torch.Tensor:
-        """Each stem is read once, by all the replies below it. Their own tokens come after every prompt."""
         heads, replies, size = key.shape
-        group, length = query.shape[2], len(self.written[self.going[0]])
+        length = len(self.written[self.going[0]])
         if layer not in self.own:
             self.own[layer] = key.new_empty(2, heads, replies, max(map(reply_limit, self.batch)), size)
         self.own[layer][:, :, :, length - 1] = torch.stack([key, value])
-        own_keys, own_values = self.own[layer][:, :, :, :length].float()
         stems = []
         for below, stem in self.stems:
-            first, stop = bisect_left(self.going, below.start), bisect_left(self.going, below.stop)
-            if first < stop:
-                stems.append((slice(first * group, stop * group), stem.positions, stem.stored[layer].float()))
+            if rows := range(bisect_left(self.going, below.start), bisect_left(self.going, below.stop)):
+                stems.append((rows, stem))
+        if not compiled.takes(query):
+            return self.attend_by_stem(layer, query, stems, length, scale)
+        stored = [(rows, stem.stored[layer]) for rows, stem in stems]
+        return compiled.attend_replies(query, stored, self.own[layer], length, scale)
+
+    def attend_by_stem(
+        self, layer: Any, query: torch.Tensor, seen: list[tuple[range, Stem]], length: int, scale: float
+    ) -> torch.Tensor:
+        """Each stem is read once, by all the replies below it. Their own tokens come after every prompt."""
+        (replies, heads, group, _), dtype = query.shape, query.dtype
+        own_keys, own_values = self.own[layer][:, :, :, :length].float()
+        stems = [
+            (slice(rows.start * group, rows.stop * group), stem.positions, stem.stored[layer].float())
+            for rows, stem in seen
+        ]
         query, longest = query.transpose(0, 1).flatten(1, 2).float() * scale, max(map(len, self.prompts))
         scores = query.new_full((heads, replies * group, longest + length), -math.inf)
         scores[..., longest:] = (query.unflatten(1, (replies, group)) @ own_keys.mT).flatten(1, 2)
@@ -82,4 +95,4 @@ class Replies:
         output = (weights[..., longest:].unflatten(1, (replies, group)) @ own_values).flatten(1, 2)
         for rows, positions, (_, values) in stems:
             output[:, rows].add_(weights[:, rows, positions].bmm(values))
-        return output.unflatten(1, (replies, group)).transpose(0, 1).to(key.dtype)
+        return output.unflatten(1, (replies, group)).transpose(0, 1).to(dtype)

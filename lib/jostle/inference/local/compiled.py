@@ -7,12 +7,13 @@ import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 
 SOURCES = sorted(Path(__file__).with_name("csrc").glob("*.c"))
 FLAGS = ["-O3", "-march=native", "-mprefer-vector-width=512", "-fopenmp", "-shared", "-fPIC"]
-COLUMNS = 8  # keys, and numbers of a head, that attention reads at a time
+LANES = 16  # the most keys, or numbers of a head, that attention reads at a time
 SIDE = 32  # of a block of weights or inputs in the matrix unit
 
 
@@ -36,7 +37,7 @@ def library() -> ctypes.CDLL | None:
 
 
 def takes(heads: torch.Tensor) -> bool:
-    fits = heads.is_cpu and heads.dtype == torch.float32 and heads.shape[-1] % COLUMNS == 0
+    fits = heads.is_cpu and heads.dtype == torch.float32 and heads.shape[-1] % LANES == 0
     return fits and library() is not None
 
 
@@ -45,22 +46,44 @@ def has_matrix_unit() -> bool:
     return bool(request and request())
 
 
-def call(name: str, tensors: list[torch.Tensor | None], sizes: list[int], *numbers: float) -> None:
-    given = [each for each in tensors if each is not None]
-    if not all(each.is_cpu and each.dtype == torch.float32 and each.is_contiguous() for each in given):
-        raise ValueError(f"{name} takes contiguous float32 tensors on the CPU")
-    pointers = [None if each is None else ctypes.c_void_p(each.data_ptr()) for each in tensors]
+def address(tensor: torch.Tensor) -> int:
+    if not (tensor.is_cpu and tensor.dtype == torch.float32 and tensor.is_contiguous()):
+        raise ValueError("the kernels take contiguous float32 tensors on the CPU")
+    return tensor.data_ptr()
+
+
+def call(name: str, arrays: list[Any], sizes: list[int], *numbers: float) -> None:
+    pointers = [ctypes.c_void_p(address(each)) if torch.is_tensor(each) else each for each in arrays]
     getattr(library(), name)(*pointers, *map(ctypes.c_long, sizes), *map(ctypes.c_float, numbers))
 
 
 def attend(output: torch.Tensor, query: torch.Tensor, path: torch.Tensor, start: int, scale: float) -> None:
-    """Causal attention for the tokens from position `start` on. The path needs `COLUMNS` spare places."""
+    """Causal attention for the tokens from position `start` on. The path needs `LANES` spare places."""
     tokens, key_heads, _, size = query.shape
     room = path.shape[2]
     matching = output.shape == query.shape and path.shape == (2, key_heads, room, size)
-    if not matching or size % COLUMNS or room < start + tokens + COLUMNS:
+    if not matching or size % LANES or room < start + tokens + LANES:
         raise ValueError("the queries do not fit the path")
     call("attend", [output, query, path], [*query.shape, room, start], scale)
+
+
+def attend_replies(
+    query: torch.Tensor,
+    stems: list[tuple[range, torch.Tensor]],
+    own: torch.Tensor,
+    written: int,
+    scale: float,
+) -> torch.Tensor:
+    """Attention for one token of each reply. A stem's keys and values come with the replies that see them."""
+    replies, key_heads, _, size = query.shape
+    room, shapes = own.shape[3], {(*stored.shape[:2], stored.shape[3]) for _, stored in stems}
+    matching = own.shape == (2, key_heads, replies, room, size) and shapes <= {(2, key_heads, size)}
+    if not matching or size % LANES or room < written:
+        raise ValueError("the queries do not fit the stems")
+    fields = [n for rows, stored in stems for n in (address(stored), stored.shape[2], rows.start, rows.stop)]
+    table, output = (ctypes.c_long * len(fields))(*fields), torch.empty_like(query)
+    call("attend_replies", [output, query, own, table], [*query.shape, room, written, len(stems)], scale)
+    return output
 
 
 def rms_norm(rows: torch.Tensor, weight: torch.Tensor, epsilon: float) -> torch.Tensor:

@@ -163,7 +163,7 @@ class TreeScorer:
                 output[start : start + span] = found[0].unflatten(1, (-1, group)).transpose(0, 1)
 
         def attend(layer: Any, query: torch.Tensor, key: Any, value: Any, scale: float) -> torch.Tensor:
-            path = self.room(layer, key, longest + compiled.COLUMNS)
+            path = self.room(layer, key, longest + compiled.LANES)
             is_last = layer in self.last_block.modules()
             output = torch.zeros_like(query) if is_last else torch.empty_like(query)
             causal = compiled.attend if compiled.takes(query) else in_spans

@@ -26,7 +26,7 @@ int request_matrix_unit(void) {
 }
 
 static inline void split(Block *pieces, long row, const float *x) {
-    Floats low = _mm512_loadu_ps(x), high = _mm512_loadu_ps(x + LANES);
+    Floats low = IN(x), high = IN(x + LANES);
     EACH(piece, PIECES) {
         Floats low_top = (Floats)((Ints)low & ~0xffff), high_top = (Floats)((Ints)high & ~0xffff);
         _mm512_store_si512(pieces[piece][row], (__m512i)_mm512_cvtne2ps_pbh(high_top, low_top));
@@ -55,8 +55,8 @@ static inline void multiply(const Block *pieces, const Block weights) {
 }
 
 static inline void times_silu(float *out, const float *gates) {
-    Floats gate = _mm512_loadu_ps(gates), small = exponential(-_mm512_abs_ps(gate));
-    _mm512_storeu_ps(out, _mm512_loadu_ps(out) * gate * where(gate < 0, small, all(1)) / (1 + small));
+    Floats gate = IN(gates), small = exponential(-_mm512_abs_ps(gate));
+    IN(out) *= gate * where(gate < 0, small, all(1)) / (1 + small);
 }
 
 /* Up to PANEL blocks of rows, by the blocks of columns from `first` to `stop`. */

@@ -8,14 +8,23 @@ enum { LANES = 16 };
 enum { LANES = 8 };
 #endif
 typedef float Floats __attribute__((vector_size(4 * LANES)));
+typedef Floats Unaligned __attribute__((aligned(4), may_alias));
 typedef int Ints __attribute__((vector_size(4 * LANES)));
 
 #define EACH(i, n) for (long i = 0; i < (n); i++)
 #define UNROLLED(i, n) _Pragma("GCC unroll 8") EACH(i, n)
+#define IN(numbers) (*(Unaligned *)(numbers))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static inline Floats all(float x) { return x - (Floats){0}; }
 static inline Floats where(Ints is, Floats yes, Floats no) { return (Floats)(is & (Ints)yes | ~is & (Ints)no); }
+
+static inline float sum(Floats x) {
+    Ints lanes;
+    EACH(lane, LANES) lanes[lane] = lane;
+    UNROLLED(step, __builtin_ctz(LANES)) x += __builtin_shuffle(x, lanes ^ 1 << step);
+    return x[0];
+}
 
 /* e^x for x <= 0, as 2^n e^r with |r| <= ln(2) / 2. Tiny results are 0, since subnormal numbers are slow. */
 static inline Floats exponential(Floats x) {
