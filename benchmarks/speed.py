@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -92,24 +93,33 @@ def compare(mode: str, peers: dict[str, list[Any]], released: Path | None, folde
         workload = asked[["prompt", "temperature"]].assign(max_tokens=study["max_tokens"])
     workload.to_json(folder / "workload.json", orient="records")
 
-    runs = {"jostle": ours}
+    others: dict[str, Callable[[], dict[str, Any]]] = {}
     if released:
-        runs["release 0.1.0"] = run_jostle(study, folder / "released", released)
+        others["release 0.1.0"] = partial(run_jostle, study, folder / "released", released)
     if has_native_bfloat16():
         half = study | {"models": [study["models"][0] | {"dtype": "bfloat16"}]}
-        runs["jostle in bfloat16"] = run_jostle(half, folder / "bfloat16")
-    for run in runs.values():
+        others["jostle in bfloat16"] = partial(run_jostle, half, folder / "bfloat16")
+    others |= {name: partial(run_peer, command, folder) for name, command in peers.items()}
+
+    # A shared machine's speed drifts, so each engine is set against our runs just before and after it.
+    runs, our_runs = {"jostle": ours}, [ours]
+    for name, engine in others.items():
+        runs[name] = engine()
+        our_runs.append(run_jostle(study, folder / f"after {name}"))
+        runs[name]["our speed-up"] = runs[name]["seconds"] / np.mean([r["seconds"] for r in our_runs[-2:]])
+    our_seconds = [run["seconds"] for run in our_runs]
+    ours |= {"seconds": np.median(our_seconds), "peak_gb": max(run["peak_gb"] for run in our_runs)}
+
+    for run in (run for run in runs.values() if "table" in run):
         table = run["table"] = asked[KEY].merge(run["table"], on=KEY)
         run["changed answers"] = table.prediction.fillna("").ne(ours["table"].prediction.fillna("")).sum()
         if mode == "score":
             run["logprobs"] = np.concatenate(table.logprobs.tolist())
         else:
             run["replies"], run["changed replies"] = table.reply, table.reply.ne(ours["table"].reply).sum()
-    runs |= {name: run_peer(command, folder) for name, command in peers.items()}
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     for run in runs.values():
-        run["our speed-up"] = run["seconds"] / ours["seconds"]
         if mode == "score":
             run["largest difference"] = np.abs(run["logprobs"] - ours["logprobs"]).max()
         else:  # a peer's random draws are its own, so its replies can only be as long as ours
@@ -117,6 +127,7 @@ def compare(mode: str, peers: dict[str, list[Any]], released: Path | None, folde
     print(f"{hardware()}\n{mode} mode: {len(asked)} requests, {asked.prompt.nunique()} distinct prompts")
     figures = pd.DataFrame(runs.values(), index=list(runs)).select_dtypes("number")
     print(figures.to_string(float_format="{:.4g}".format, na_rep=""))
+    print("jostle's seconds are the median of", ", ".join(f"{seconds:.1f}" for seconds in our_seconds))
     if not has_native_bfloat16():
         print("bfloat16 is not measured: this processor has no instructions for it")
     efficiency(ours, tokenizer(asked.prompt.tolist())["input_ids"], mode)
