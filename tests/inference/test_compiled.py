@@ -20,12 +20,12 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-@pytest.fixture(scope="module", params=["native", "AVX2"])
+@pytest.fixture(scope="module", params=["AVX2", "native"])
 def built(request):
-    """Each register width has tiles of its own."""
+    """Each register width has tiles of its own. The last stays in place for the rest of the module."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "AVX2":
-            patch.setenv("JOSTLE_CC", "gcc -mno-avx512f -mno-amx-bf16")
+            patch.setenv("JOSTLE_CC", "gcc -mno-avx512f")
             narrow = build()
             patch.setattr(compiled, "library", lambda: narrow)
         assert compiled.library() is not None
@@ -124,11 +124,12 @@ def test_heads_of_an_odd_size_are_left_to_torch():
     check(model, backend, branching_requests(8, 80))
 
 
-@pytest.mark.parametrize("compiler", ["no-such-compiler", "false", ""])
-def test_torch_gives_the_same_answers_without_a_compiler(monkeypatch, compiler):
+@pytest.mark.parametrize("compiler", ["no-such-compiler", "gcc --no-such-flag", ""])
+def test_torch_gives_the_same_answers_without_a_compiler(monkeypatch, caplog, compiler):
     model, _ = tiny("llama")
     monkeypatch.setenv("JOSTLE_CC", compiler)
     assert build() is None
+    assert ["no-such-flag" in line for line in caplog.messages] == ([True] if "gcc" in compiler else [])
     monkeypatch.setattr(compiled, "library", lambda: None)
     backend = TransformersBackend(copy.deepcopy(model), TOKENIZER)
     assert backend.tree_limit == math.inf

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,9 +12,11 @@ from typing import Any
 
 import torch
 
+from jostle.core.errors import log, one_line
+
 SOURCES = sorted(Path(__file__).with_name("csrc").glob("*.c"))
 FLAGS = ["-O3", "-march=native", "-mprefer-vector-width=512", "-fopenmp", "-shared", "-fPIC"]
-LANES = 16  # the most keys, or numbers of a head, that attention reads at a time
+LANES = 16  # divides a head's size, and bounds how far attention reads past its last key
 SIDE = 32  # of a block of weights or inputs in the matrix unit
 
 
@@ -24,15 +27,19 @@ def has_wide_vectors() -> bool:
 @cache
 def library() -> ctypes.CDLL | None:
     """Built once in each process: that takes a second or two, and no stale build can be left."""
-    if not has_wide_vectors():
-        return None
     compiler = os.environ.get("JOSTLE_CC", "gcc").split()
+    if not has_wide_vectors() or not compiler or not shutil.which(compiler[0]):
+        return None
     try:
         with tempfile.TemporaryDirectory() as folder:
             built = f"{folder}/compiled.so"
-            subprocess.run([*compiler, *FLAGS, *SOURCES, "-o", built, "-lm"], check=True, capture_output=True)
+            subprocess.run(
+                [*compiler, *FLAGS, *SOURCES, "-o", built, "-lm"], check=True, capture_output=True, text=True
+            )
             return ctypes.CDLL(built)
-    except (OSError, subprocess.CalledProcessError):
+    except (OSError, subprocess.CalledProcessError) as error:
+        cause = one_line(getattr(error, "stderr", "") or error)
+        log.warning(f"the CPU kernels did not build, so torch's slower ones are used ({cause})")
         return None
 
 

@@ -1,7 +1,7 @@
 /* Causal attention along one path of the prefix tree, with no mask in memory. */
 #include "vectors.h"
 
-/* A product's VECTORS x COLUMNS sums, and its operands, just fill the vector registers. */
+/* A product's VECTORS x COLUMNS sums, and its operands, fit in the vector registers. */
 enum { VECTORS = 3, COLUMNS = LANES / 2, QUERIES = VECTORS * LANES, KEYS = 64 };
 
 /* A number for each query of a tile. With queries across the lanes, keys and values are read where they lie. */

@@ -12,7 +12,8 @@ void rms_norm(float *restrict out, const float *x, const float *weight, long row
     }
 }
 
-/* Rotary positions, in place. `x` is (token, head, size), and `cos` and `sin` are (token, size). */
+/* Rotary positions, in place. `x` is (token, head, size), and `cos` and `sin` are (token, size),
+   with halves that repeat. */
 void rotate(float *restrict x, const float *cos, const float *sin, long tokens, long heads, long size) {
 #pragma omp parallel for
     EACH(token, tokens) EACH(head, heads) {

@@ -1,7 +1,7 @@
 /* A float32 linear layer on Intel's matrix unit (AMX), which multiplies bfloat16 and adds in float32.
-   A float32 input is exactly the sum of three bfloat16 pieces, so with weights that are exact in bfloat16
-   only the sums are rounded, as in any float32 product. */
-#ifdef __AMX_BF16__
+   A finite input above 1e-31 in size is exactly the sum of three bfloat16 pieces, so with weights that are
+   exact in bfloat16 only the sums are rounded, as in any float32 product. */
+#if defined(__AMX_BF16__) && defined(__AVX512BF16__)
 #include <immintrin.h>
 #include <omp.h>
 #include <sys/syscall.h>
@@ -62,7 +62,7 @@ static inline void times_silu(float *out, const float *gates) {
 /* Up to PANEL blocks of rows, by the blocks of columns from `first` to `stop`. */
 static void panel(float *out, const float *x, const Block *weights, const float *bias, const float *gates,
                   long rows, long width, long size, long first, long stop) {
-    Block inputs[PANEL][DEPTH][PIECES];
+    static _Thread_local Block inputs[PANEL][DEPTH][PIECES]; /* too large for a small stack */
     for (long done = 0; done < size / SIDE; done += DEPTH) {
         long depth = MIN(DEPTH, size / SIDE - done), is_last = done + depth == size / SIDE;
         EACH(row, rows) EACH(k, depth) split(inputs[row / SIDE][k], row % SIDE, x + row * size + (done + k) * SIDE);
