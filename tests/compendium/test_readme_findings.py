@@ -51,7 +51,7 @@ def competence():
     yield f"the slope is {slope(same)} if consistent means the same answer"
     yield f"and {slope(right)} if it means always right"
     theirs = quoted("It rises point for point", r"slope (\S+)", "the paper's figure")
-    yield f"the paper has {theirs}."
+    yield f"The paper has {theirs},"
 
     reruns = table("large_models_reruns").set_index("answers").loc["four reruns of chain_of_thought"]
     assert set(table("concise_cot_reruns", "released").model) == {"gpt-35-turbo", "gpt-4"}
@@ -63,9 +63,12 @@ def flat_accuracy():
     judges, books = (table(f"{name}_flips", "released") for name in ("llmbar", "babilong"))
     margin = 0.05
     flat = judges[judges.accuracy_change_low.ge(-margin) & judges.accuracy_change_high.le(margin)]
-    yield f"stays within {100 * margin:.0f} points under {len(flat)} of {len(judges)} changes of prompt"
+    yield f"For {WORDS[judges.model.nunique()]} large judges"
+    yield f"stays within {100 * margin:.0f} points in {len(flat)} of {len(judges)} comparisons"
     flipped = [((rows.harmful + rows.beneficial) / rows.n_items).median() for rows in (flat, books)]
-    yield f"in those a median of {flipped[0]:.0%} of its verdicts flip"
+    yield f"in those a median of {flipped[0]:.0%} of the verdicts flip"
+    elsewhere = table("hidden_flips").query("flat").groupby("source").flipped.median()
+    yield f"({elsewhere['TOON']:.0%} and {elsewhere['BABILong']:.0%} in the other releases)"
     assert books.accuracy_change_high.lt(0).mean() > 0.5  # "mostly lowers"
     lost = -100 * books.accuracy_change.median()
     yield f"the median loss is {lost:.0f} points, and a median of {flipped[1]:.0%} of the items flip"
@@ -104,6 +107,8 @@ def margin_law():
     yield f"a clear gap {table('competent_verdicts').set_index('number').verdict[4]}."
     carried = 100 * table("competent_changes_errors").query("predictor == 'margin'").set_index("family").error
     yield f"by {carried.order:.1f} points under option order ({carried['order, above chance']:.1f} without"
+    rival = table("competent_changes_errors").query("predictor == 'accuracy'").set_index("family").error
+    yield f"where accuracy alone errs by {100 * rival['order, above chance']:.1f})"
     yield f"and by {carried.context:.1f} under irrelevant context"
 
 
