@@ -19,7 +19,7 @@ import transformers
 
 import jostle
 from jostle.inference.local import compiled
-from jostle.inference.local.compiled_layers import SplitLinear
+from jostle.inference.local.compiled_layers import SplitLinear, StripLinear
 from jostle.inference.local.kernels import PackedLinear
 from jostle.running.environment import hardware
 
@@ -150,6 +150,8 @@ def efficiency(ours: dict[str, Any], prompts: list[list[int]], mode: str) -> Non
         square.weight.data = square.weight.data.bfloat16().float()  # as the model's are
         weight = square.weight.detach().numpy()
         layers = {"torch's default": square, "oneDNN's": PackedLinear(square)}
+        if compiled.takes_strips(square.weight):
+            layers["our AVX2"] = StripLinear(square)
         if compiled.takes_weights(square.weight):
             layers["our matrix unit"] = SplitLinear(square)
         for name, layer in (layers | {"numpy's": lambda inputs: inputs.numpy() @ weight}).items():

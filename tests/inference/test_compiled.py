@@ -8,10 +8,11 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_models import TOKENIZER, branching_requests, check, normal, tiny, writing_requests
+from tiny_models import T5, TOKENIZER, branching_requests, check, check_linear, normal, tiny, writing_requests
 from transformers.models.llama.modeling_llama import LlamaRMSNorm, rotate_half
 
-from jostle.inference.local import compiled
+from jostle.inference.local import compiled, kernels
+from jostle.inference.local.compiled_layers import StripLinear, TiedStripLinear
 from jostle.inference.local.engine import TransformersBackend
 
 build = compiled.library.__wrapped__  # without the cache
@@ -95,6 +96,43 @@ def test_rotary_positions_are_llamas(built, tokens, heads, half):
     torch.testing.assert_close(inputs, expected)
 
 
+@given(
+    rows=st.integers(0, 250),
+    width=st.sampled_from([16, 48, 208]),
+    size=st.sampled_from([16, 576, 2064]),
+    threads=st.integers(1, 5),
+    gated=st.booleans(),
+)
+def test_strips_give_a_linear_layers_result(built, rows, width, size, threads, gated):
+    check_linear(compiled.in_strips, normal(width, size), rows, threads, gated)
+
+
+def test_strips_give_a_row_the_same_bits_whatever_its_neighbours(built):
+    inputs, strips, bias = normal(200, 64), compiled.in_strips(normal(48, 64)), normal(48)
+    inputs[::2] = math.nan
+    alone = [compiled.linear(row, strips, bias) for row in inputs[1::2]]
+    assert compiled.linear(inputs, strips, bias)[1::2].equal(torch.stack(alone))
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("llama", {"mlp_bias": True, "tie_word_embeddings": True}),
+        ("llama", {"intermediate_size": 40}),  # fits no strip, so torch keeps it
+        *[(kind, {}) for kind in sorted(kernels.PACKABLE - {"t5", "mt5"})],
+        ("t5", T5 | {"d_ff": 64}),
+    ],
+)
+def test_with_avx2_alone_a_model_runs_on_strips(monkeypatch, kind, settings):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    sizes = {"vocab_size": 64, "hidden_size": 64, "intermediate_size": 96, "head_dim": 16}
+    model, backend = tiny(kind, **sizes | settings)
+    tied = model.lm_head.weight is model.get_input_embeddings().weight
+    assert type(backend.model.lm_head) is (TiedStripLinear if tied else StripLinear)
+    check(model, backend, branching_requests(6, 60))
+    check(model, backend, writing_requests(branching_requests(3, 14)))
+
+
 @pytest.mark.parametrize(
     ("query", "path"),
     [
@@ -111,11 +149,12 @@ def test_tensors_that_would_be_misread_are_refused(query, path):
 
 
 def test_a_llama_uses_every_kernel(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
     model, backend = tiny("llama")
     names, call = set(), compiled.call
     monkeypatch.setattr(compiled, "call", lambda name, *rest: names.add(name) or call(name, *rest))
     check(model, backend, writing_requests(branching_requests(3, 9)))
-    assert names == {"attend", "attend_replies", "rms_norm", "rotate"}
+    assert names == {"attend", "attend_replies", "rms_norm", "rotate", "strip_linear"}
 
 
 def test_heads_of_an_odd_size_are_left_to_torch():

@@ -6,7 +6,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_models import T5, TOKENIZER, branching_requests, check, normal, tiny, writing_requests
+from tiny_models import T5, TOKENIZER, branching_requests, check, check_linear, normal, tiny, writing_requests
 
 from jostle.inference.local import compiled, kernels
 from jostle.inference.local.compiled_layers import SplitLinear
@@ -23,15 +23,7 @@ pytestmark = pytest.mark.skipif(not compiled.has_matrix_unit(), reason="needs In
     gated=st.booleans(),
 )
 def test_the_matrix_unit_gives_a_linear_layers_result(rows, width, size, threads, gated):
-    inputs, weight, bias = normal(rows, size) / size**0.5, normal(width, size).bfloat16(), normal(width)
-    gates = normal(rows, width) ** 5 if gated else None  # from tiny to far past where e^x overflows
-    expected = inputs.double() @ weight.double().T + bias
-    factor = torch.nn.functional.silu(gates.double()) if gated else torch.ones(())
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    found = compiled.linear(inputs, compiled.in_blocks(weight.float()), bias, gates)
-    torch.set_num_threads(before)
-    assert ((found - expected * factor).abs() <= 2e-5 * factor.abs() + 1e-20).all()
+    check_linear(compiled.in_blocks, normal(width, size).bfloat16().float(), rows, threads, gated)
 
 
 def test_the_matrix_unit_keeps_every_bit_of_an_input():

@@ -9,6 +9,7 @@ import torch
 import transformers
 
 from jostle.inference.backend import Request, Sampling
+from jostle.inference.local import compiled
 from jostle.inference.local.engine import TransformersBackend
 from real_models import plain_logprob
 
@@ -99,3 +100,16 @@ def check(model, backend, requests):
             expected = [plain_logprob(model, request.ids, option) for option in request.continuation_ids]
             assert answer.logprobs == pytest.approx(expected, abs=1e-4)
     return answers
+
+
+def check_linear(lay_out, weight, rows, threads, gated):
+    width, size = weight.shape
+    inputs, bias = normal(rows, size) / size**0.5, normal(width)
+    gates = normal(rows, width) ** 5 if gated else None  # from tiny to far past where e^x overflows
+    expected = inputs.double() @ weight.double().T + bias
+    factor = torch.nn.functional.silu(gates.double()) if gated else torch.ones(())
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    found = compiled.linear(inputs, lay_out(weight), bias, gates)
+    torch.set_num_threads(before)
+    assert ((found - expected * factor).abs() <= 2e-5 * factor.abs() + 1e-20).all()

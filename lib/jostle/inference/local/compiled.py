@@ -18,6 +18,7 @@ SOURCES = sorted(Path(__file__).with_name("csrc").glob("*.c"))
 FLAGS = ["-O3", "-march=native", "-mprefer-vector-width=512", "-fopenmp", "-shared", "-fPIC"]
 LANES = 16  # divides a head's size, and bounds how far attention reads past its last key
 SIDE = 32  # of a block of weights or inputs in the matrix unit
+STRIP = 16  # outputs whose weights lie side by side, for AVX2
 
 
 def has_wide_vectors() -> bool:
@@ -120,15 +121,27 @@ def in_blocks(weight: torch.Tensor) -> torch.Tensor:
     return tiles.permute(0, 3, 1, 4, 2).contiguous()
 
 
+def takes_strips(weight: torch.Tensor) -> bool:
+    fits = weight.dtype == torch.float32 and not any(length % STRIP for length in weight.shape)
+    return fits and library() is not None
+
+
+def in_strips(weight: torch.Tensor) -> torch.Tensor:
+    return weight.detach().unflatten(0, (-1, STRIP)).mT.contiguous()
+
+
 def linear(
-    inputs: torch.Tensor, blocks: torch.Tensor, bias: torch.Tensor, gates: torch.Tensor | None = None
+    inputs: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor, gates: torch.Tensor | None = None
 ) -> torch.Tensor:
-    """A linear layer's result, times silu(gates) if they are given."""
-    width, size, rows = SIDE * blocks.shape[0], SIDE * blocks.shape[1], inputs.shape[:-1].numel()
-    shape = *inputs.shape[:-1], width
+    """A linear layer's result, times silu(gates) if they are given. Its weights are in strips or blocks."""
+    if weights.ndim == 3:
+        kernel, width, size = "strip_linear", STRIP * weights.shape[0], weights.shape[1]
+    else:
+        kernel, width, size = "linear", SIDE * weights.shape[0], SIDE * weights.shape[1]
+    rows, shape = inputs.shape[:-1].numel(), (*inputs.shape[:-1], width)
     if inputs.shape[-1] != size or bias.shape != (width,) or (gates is not None and gates.shape != shape):
         raise ValueError("the inputs do not fit the weights")
     output = inputs.new_empty(rows + -rows % SIDE, width)
     if rows:
-        call("linear", [output, inputs.contiguous(), bias, gates, blocks], [rows, width, size])
+        call(kernel, [output, inputs.contiguous(), bias, gates, weights], [rows, width, size])
     return output[:rows].view(shape)

@@ -14,21 +14,39 @@ PLAIN_NORMS = {
 }
 
 
-class SplitLinear(torch.nn.Module):
-    """A float32 linear layer on Intel's matrix unit, which takes each input as three bfloat16 pieces."""
+class StripLinear(torch.nn.Module):
+    """A float32 linear layer for AVX2. torch's default, MKL, lays the weights out again for every product."""
 
     weight = None  # T5 asks for it, and copes with its absence
+    lay_out = staticmethod(compiled.in_strips)
 
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
-        self.blocks, self.out_features = compiled.in_blocks(layer.weight), layer.out_features
+        self.laid_out, self.out_features = self.lay_out(layer.weight), layer.out_features
         self.bias = layer.weight.new_zeros(layer.out_features) if layer.bias is None else layer.bias
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return compiled.linear(inputs, self.blocks, self.bias)
+        return compiled.linear(inputs, self.laid_out, self.bias)
 
-    def gated(self, inputs: torch.Tensor, gate: "SplitLinear") -> torch.Tensor:
-        return compiled.linear(inputs, self.blocks, self.bias, gate(inputs))
+    def gated(self, inputs: torch.Tensor, gate: "StripLinear") -> torch.Tensor:
+        return compiled.linear(inputs, self.laid_out, self.bias, gate(inputs))
+
+
+class SplitLinear(StripLinear):
+    """The same on Intel's matrix unit, which takes each input as three bfloat16 pieces."""
+
+    lay_out = staticmethod(compiled.in_blocks)
+
+
+class TiedStripLinear(torch.nn.Linear):
+    """An output layer for AVX2. It shares the embeddings' weights, so the inputs are laid out instead."""
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows = inputs.flatten(0, -2)
+        padded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % compiled.STRIP))
+        columns = compiled.linear(self.weight, compiled.in_strips(padded), rows.new_zeros(len(padded)))
+        logits = columns.T[: len(rows)].contiguous().view(*inputs.shape[:-1], -1)
+        return logits if self.bias is None else logits + self.bias
 
 
 def norm(layer: Any, rows: torch.Tensor) -> torch.Tensor:

@@ -9,7 +9,12 @@ import torch
 from transformers.activations import NewGELUActivation, SiLUActivation
 
 from jostle.inference.local import compiled
-from jostle.inference.local.compiled_layers import SplitLinear, use_compiled_layers
+from jostle.inference.local.compiled_layers import (
+    SplitLinear,
+    StripLinear,
+    TiedStripLinear,
+    use_compiled_layers,
+)
 
 TYPICAL_ROWS = 2048
 CACHED_BYTES = 8e6  # of a feed-forward block's inner activations at a time
@@ -70,6 +75,7 @@ class WidenedLinear(torch.nn.Linear):
 # Other architectures may read a layer's weights directly, which packing would hide from them.
 PACKABLE = {"llama", "mistral", "qwen2", "qwen3", "gemma", "gemma2", "gemma3_text", "phi3", "t5", "mt5"}
 PACKABLE |= {"granite", "olmo2", "smollm3"}
+FUSABLE = [{PackedLinear}, {SplitLinear}, {StripLinear}]
 
 
 def onednn_has_bfloat16() -> bool:
@@ -111,15 +117,19 @@ def use_fast_cpu_kernels(model: Any) -> None:
             release_freed_memory()
         elif can_pack and on_onednn and layer is head and layer.weight is embeddings:
             layer.__class__ = TiedLinear
+        elif can_pack and layer is head and layer.weight is embeddings and compiled.takes_strips(embeddings):
+            layer.__class__ = TiedStripLinear
         elif can_pack and type(layer) is torch.nn.Linear and layer.weight is not embeddings:
             if on_onednn:
                 model.set_submodule(name, PackedLinear(layer))
-            else:  # with AVX2 alone MKL is the faster, and fastest with the weights stored by columns
+            elif compiled.takes_strips(layer.weight):
+                model.set_submodule(name, StripLinear(layer))
+            else:  # with AVX2 alone MKL beats oneDNN, and is fastest with the weights stored by columns
                 layer.weight.data = layer.weight.data.T.contiguous().T
             release_freed_memory()
     for name, block in list(model.named_modules()):
         kinds = {type(getattr(block, part, None)) for part in ("gate_proj", "up_proj")}
-        if kinds in ({PackedLinear}, {SplitLinear}) and isinstance(block.act_fn, SiLUActivation):
+        if kinds in FUSABLE and isinstance(block.act_fn, SiLUActivation):
             model.set_submodule(name, FusedFeedForward(block))
     if can_pack:
         use_compiled_layers(model)

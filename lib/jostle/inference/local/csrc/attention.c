@@ -13,6 +13,7 @@ static inline void product(Tile *out, Floats *kept, Tile *tiles, long n, const f
                            long across) {
     Tile sums[COLUMNS];
     UNROLLED(c, COLUMNS) UNROLLED(v, VECTORS) sums[c][v] = kept ? out[c][v] * kept[v] : all(0);
+#pragma GCC unroll 2 /* otherwise gcc reads a tile from memory again for each column */
     EACH(i, n) UNROLLED(c, COLUMNS) UNROLLED(v, VECTORS) sums[c][v] += tiles[i][v] * numbers[i * step + c * across];
     UNROLLED(c, COLUMNS) UNROLLED(v, VECTORS) out[c][v] = sums[c][v];
 }

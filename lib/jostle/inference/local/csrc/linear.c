@@ -54,11 +54,6 @@ static inline void multiply(const Block *pieces, const Block weights) {
     }
 }
 
-static inline void times_silu(float *out, const float *gates) {
-    Floats gate = IN(gates), small = exponential(-_mm512_abs_ps(gate));
-    IN(out) *= gate * where(gate < 0, small, all(1)) / (1 + small);
-}
-
 /* Up to PANEL blocks of rows, by the blocks of columns from `first` to `stop`. */
 static void panel(float *out, const float *x, const Block *weights, const float *bias, const float *gates,
                   long rows, long width, long size, long first, long stop) {
@@ -83,7 +78,7 @@ static void panel(float *out, const float *x, const Block *weights, const float 
             FOUR_TILES(_tile_stored, out + corner, width);
             if (gates && is_last) EACH(row, MIN(SIDE, rows - block * SIDE)) UNROLLED(half, 2) {
                 long place = corner + row * width + half * LANES;
-                times_silu(out + place, gates + place);
+                IN(out + place) *= silu(IN(gates + place));
             }
         }
     }

@@ -33,3 +33,8 @@ static inline Floats exponential(Floats x) {
     Floats series = 1 + r * (1 + r * (.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
     return where(x < -60, all(0), series * (Floats)(((Ints)rounded + 127) << 23));
 }
+
+static inline Floats silu(Floats x) {
+    Floats small = exponential((Floats)((Ints)x | (int)0x80000000)); /* e^-|x|, which cannot overflow */
+    return x * where(x < 0, small, all(1)) / (1 + small);
+}
