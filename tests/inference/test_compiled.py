@@ -99,7 +99,7 @@ def test_rotary_positions_are_llamas(built, tokens, heads, half):
 @given(
     rows=st.integers(0, 250),
     width=st.sampled_from([16, 48, 208]),
-    size=st.sampled_from([16, 576, 2064]),
+    size=st.sampled_from([1, 43, 2048]),
     threads=st.integers(1, 5),
     gated=st.booleans(),
 )

@@ -122,8 +122,7 @@ def in_blocks(weight: torch.Tensor) -> torch.Tensor:
 
 
 def takes_strips(weight: torch.Tensor) -> bool:
-    fits = weight.dtype == torch.float32 and not any(length % STRIP for length in weight.shape)
-    return fits and library() is not None
+    return weight.dtype == torch.float32 and len(weight) % STRIP == 0 and library() is not None
 
 
 def in_strips(weight: torch.Tensor) -> torch.Tensor:

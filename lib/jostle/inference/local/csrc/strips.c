@@ -4,10 +4,10 @@
 #include "vectors.h"
 
 /* A tile's ROWS x STRIP sums fit in the registers, and a slab of strips stays in cache for a panel of rows. */
-enum { STRIP = 16, VECTORS = STRIP / LANES, ROWS = 6, SLAB = 4, PANEL = 16 * ROWS };
+enum { STRIP = 16, VECTORS = STRIP / LANES, ROWS = 6, SLAB = 4, PANEL = 32 * ROWS };
 
 static inline void tile(float *out, const float *x, const float *bias, const float *gates, const float *strip,
-                        const float *soon, long rows, long width, long size) {
+                        long rows, long width, long size) {
     Floats sums[ROWS][VECTORS];
     const float *lines[ROWS];
     UNROLLED(r, ROWS) {
@@ -17,12 +17,8 @@ static inline void tile(float *out, const float *x, const float *bias, const flo
         __builtin_prefetch(out + row * width, 1);
         if (gates) __builtin_prefetch(gates + row * width);
     }
-    for (long line = 0; line < size; line += STRIP) {
-        UNROLLED(r, 2) __builtin_prefetch(soon + r * size + line, 0, 2);
-#pragma GCC unroll 8
-        for (long k = line; k < line + STRIP; k++) UNROLLED(r, ROWS) UNROLLED(v, VECTORS)
-            sums[r][v] += IN(strip + k * STRIP + v * LANES) * lines[r][k];
-    }
+    EACH(k, size) UNROLLED(r, ROWS) UNROLLED(v, VECTORS)
+        sums[r][v] += IN(strip + k * STRIP + v * LANES) * lines[r][k];
     UNROLLED(r, ROWS) UNROLLED(v, VECTORS) IN(out + MIN(r, rows - 1) * width + v * LANES) = sums[r][v];
     if (gates) EACH(r, MIN(rows, ROWS)) UNROLLED(v, VECTORS)
         IN(out + r * width + v * LANES) *= silu(IN(gates + r * width + v * LANES));
@@ -34,14 +30,13 @@ void strip_linear(float *out, const float *x, const float *bias, const float *ga
     long threads = omp_get_max_threads(), strips = width / STRIP;
     long slabs = (strips + SLAB * threads - 1) / (SLAB * threads) * threads;
 #pragma omp parallel for collapse(2) schedule(dynamic)
-    for (long first = 0; first < rows; first += PANEL) EACH(slab, slabs) {
+    EACH(slab, slabs) for (long first = 0; first < rows; first += PANEL) {
         long left = strips * slab / slabs * STRIP, right = strips * (slab + 1) / slabs * STRIP;
         for (long row = first; row < MIN(first + PANEL, rows); row += ROWS)
             for (long column = left; column < right; column += STRIP) {
                 long corner = row * width + column;
-                const float *soon = x + (row + ROWS + column / STRIP * 2 % ROWS) * size; /* two of the next rows */
                 tile(out + corner, x + row * size, bias + column, gates ? gates + corner : 0, weights + column * size,
-                     soon, rows - row, width, size);
+                     rows - row, width, size);
             }
     }
 }
