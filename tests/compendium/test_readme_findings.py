@@ -68,7 +68,7 @@ def flat_accuracy():
     flipped = [((rows.harmful + rows.beneficial) / rows.n_items).median() for rows in (flat, books)]
     yield f"in those a median of {flipped[0]:.0%} of the verdicts flip"
     elsewhere = table("hidden_flips").query("flat").groupby("source").flipped.median()
-    yield f"({elsewhere['TOON']:.0%} and {elsewhere['BABILong']:.0%} in the other releases)"
+    yield f"({elsewhere['TOON']:.0%} in a release that changes the data's format)"
     assert books.accuracy_change_high.lt(0).mean() > 0.5  # "mostly lowers"
     lost = -100 * books.accuracy_change.median()
     yield f"the median loss is {lost:.0f} points, and a median of {flipped[1]:.0%} of the items flip"
@@ -83,11 +83,17 @@ def weights():
     moves = ranks.rank_change.abs().groupby(ranks.kind).max().astype(int)
     theirs = quoted("Reweighting moves ranks by five places", r"up to (\d+) places", "the paper's figure")
     yield f"Among {ranks.model.nunique()} models on MMLU-Pro"
-    yield f"the broad weightings that we tried move a model by up to {WORDS[moves['broad']]} places"
+    n_schemes = ranks.query("kind == 'broad' and scheme != 'equal items'").scheme.nunique()
+    yield f", {WORDS[n_schemes]} fixed broad weightings move a model by up to {WORDS[moves['broad']]} places"
     sampled = table("rank_changes_intervals").query("over == 'items'").drop(columns="rank")
     broad = ranks.query("kind == 'broad'").merge(sampled, on="model")
     assert broad["rank"].between(broad.rank_low, broad.rank_high).all()  # "within sampling error"
-    yield f"a single subject by up to {WORDS[moves['one subject']]}; the paper found {WORDS[int(theirs)]}."
+    drawn = table("rank_changes_intervals").query("over == 'subjects'").set_index("model")
+    plain = ranks.query("scheme == 'equal items'").set_index("model")["rank"]
+    reach = drawn[["rank_low", "rank_high"]].sub(plain, axis=0).abs().max(axis=None)
+    yield f"The 95% ranges under random weights over subjects reach {WORDS[int(reach)]} places"
+    yield f"a single subject moves a model by up to {WORDS[moves['one subject']]};"
+    yield f"the paper found {WORDS[int(theirs)]}."
     distances = table("item_similarity_tests").query("statistic == 'ks'").groupby("kept")["observed"]
     assert distances.max()["rows and columns"] < distances.min()["columns"] / 2  # "mostly because"
 
