@@ -115,10 +115,11 @@ def use_fast_cpu_kernels(model: Any) -> None:
         elif can_pack and type(layer) is torch.nn.Linear and compiled.takes_weights(layer.weight):
             model.set_submodule(name, SplitLinear(layer))
             release_freed_memory()
-        elif can_pack and on_onednn and layer is head and layer.weight is embeddings:
-            layer.__class__ = TiedLinear
-        elif can_pack and layer is head and layer.weight is embeddings and compiled.takes_strips(embeddings):
-            layer.__class__ = TiedStripLinear
+        elif can_pack and layer is head and layer.weight is embeddings:
+            if on_onednn:
+                layer.__class__ = TiedLinear
+            elif compiled.takes_strips(embeddings):
+                layer.__class__ = TiedStripLinear
         elif can_pack and type(layer) is torch.nn.Linear and layer.weight is not embeddings:
             if on_onednn:
                 model.set_submodule(name, PackedLinear(layer))
