@@ -98,7 +98,7 @@ def assert_fresh(name, table, committed=None):
     committed = pd.read_csv(COMMITTED / f"{name}.csv") if committed is None else committed
     written = pd.read_csv(io.StringIO(table.to_csv(index=False)))
     what = f"{name}.csv (`make released` writes it again)"
-    atol = 1e-6 if "semantic" in name else 1e-9  # embeddings are rounded in float32
+    atol = 1e-7 if "semantic" in name else 1e-9  # embeddings are rounded in float32
     pd.testing.assert_frame_equal(written, committed, check_dtype=False, rtol=2e-5, atol=atol, obj=what)
 
 
